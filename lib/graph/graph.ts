@@ -1,0 +1,108 @@
+import type { Diagnostic } from "../model/diagnostic.ts";
+import type { Options } from "../model/options.ts";
+import type { TableType } from "../model/script.ts";
+import type { Entity, Json } from "../model/task.ts";
+import type { EdgeRows } from "./edge-rows.ts";
+
+/** Tables, tasks, projects and strings refer to each other by index. This is the index of nothing. */
+export const NONE = -1;
+
+export interface GraphTable {
+  /** As shown: without the default catalog. */
+  name: string;
+  /** Its identity, which exports give and which joins repositories. */
+  fullName: string;
+  type: TableType;
+  external: boolean;
+  /** Links tasks in the DAG and never shows in lineage. */
+  transient?: true;
+  location?: string;
+  owner?: string;
+  description?: string;
+  columnDescriptions?: Record<string, string>;
+  file?: string;
+}
+
+export interface GraphTask {
+  name: string;
+  group: string;
+  pipeline: string;
+  project: number;
+  file: string;
+  line: number;
+  entity: Entity;
+  reads: number[];
+  writes: number[];
+  /** The tables among `reads` that nothing fills, as the user spelled them. */
+  external: string[];
+  /** It only declares tables, so the DAG leaves it out. */
+  declaration?: true;
+  aliases?: string[];
+  tags?: string[];
+  owner?: string;
+  description?: string;
+}
+
+export interface GraphProject {
+  root: string;
+  /** `sql`, `lhp`, `leapsql`, `etl-craft` or `dbt`. */
+  format: string;
+  pipelines: "named" | "folders";
+  defaultLevel: "pipeline" | "action";
+  attachment?: Json;
+}
+
+/** Task `target` waits for task `source`, which writes `table`. */
+export interface Dependency {
+  source: number;
+  target: number;
+  table: number;
+}
+
+/** All that a DAG needs. It is immutable, and can be had without tracing any column. */
+export interface TaskGraph {
+  projects: GraphProject[];
+  tables: GraphTable[];
+  tasks: GraphTask[];
+  dependencies: Dependency[];
+  diagnostics: Diagnostic[];
+  defaultCatalog?: string;
+  unityCatalog?: Options["unityCatalog"];
+}
+
+export interface TableColumns {
+  /** Indexes into the graph's `strings`, in the table's order. */
+  names: number[];
+  /** Whether those are all its columns, or only the ones that the code mentions. */
+  complete: boolean;
+  /** For each name, a hash of how its values are computed; 0 where no task computes them. */
+  prints: number[];
+  /** A hash of the filters, joins and groups that decide its rows. */
+  rowsPrint: number;
+}
+
+export interface TaskPlace {
+  task: number;
+  file: string;
+  line: number;
+}
+
+/** A column that a task names and none of these tables has. */
+export interface MissingColumn extends TaskPlace {
+  column: string;
+  tables: number[];
+}
+
+/** A linked project with its columns traced. It is immutable. */
+export interface Graph extends TaskGraph {
+  /** Column names, expressions and files, each once. */
+  strings: string[];
+  /** In the order of `tables`. */
+  columns: TableColumns[];
+  /** Table, column and indirect edges, packed as integers. */
+  edges: EdgeRows;
+  /** For the row of an edge from `source.*` to `target.*`, the names that do not pass along it. */
+  starExceptions: Record<number, string[]>;
+  untraced: (TaskPlace & { reason: string })[];
+  missingColumns: MissingColumn[];
+}

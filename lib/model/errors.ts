@@ -1,0 +1,42 @@
+import { distance } from "fastest-levenshtein";
+
+/** The call or its input is unusable: exit 2 on the command line, 400 or 404 over HTTP. */
+export class HeadwaterError extends Error {
+  override readonly name = "HeadwaterError";
+  readonly kind: "invalid" | "not-found";
+
+  constructor(kind: "invalid" | "not-found", message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+/** Up to three candidates that the user may have meant, nearest first. */
+export function nearest(wanted: string, candidates: Iterable<string>): string[] {
+  const typed = wanted.toLowerCase().slice(0, 200);
+  const tolerance = Math.max(2, Math.floor(typed.length / 3));
+  const scored: [number, string][] = [];
+  for (const candidate of new Set(candidates)) {
+    const name = candidate.toLowerCase();
+    const lastPart = name.slice(name.lastIndexOf(".") + 1);
+    const edits = Math.min(distance(typed, name), distance(typed, lastPart) + 0.5);
+    if (edits <= tolerance) scored.push([edits, candidate]);
+    else if (typed.length > 2 && (name.includes(typed) || typed.endsWith(`.${name}`))) {
+      scored.push([tolerance + 1, candidate]);
+    }
+  }
+  return scored
+    .sort((a, b) => a[0] - b[0] || (a[1] < b[1] ? -1 : 1))
+    .slice(0, 3)
+    .map(([, candidate]) => candidate);
+}
+
+/** `unknown table "ordrs"; did you mean orders?` */
+export function unknownName(what: string, wanted: string, candidates: Iterable<string>): string {
+  const near = nearest(wanted, candidates);
+  return `unknown ${what} ${JSON.stringify(wanted)}${near.length ? `; did you mean ${near.join(", ")}?` : ""}`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,79 @@
+import type { LocalDiagnostic } from "./diagnostic.ts";
+import type { Output, Query, WithClause } from "./query.ts";
+
+export const TABLE_TYPES = ["TABLE", "VIEW", "STREAMING_TABLE", "PATH"] as const;
+export type TableType = (typeof TABLE_TYPES)[number];
+
+export interface TableMention {
+  name: string;
+  line: number;
+  path?: true;
+}
+
+export interface WriteTarget extends TableMention {
+  /**
+   * - `create`: the query gives all the table's columns and rows (CREATE … AS, SELECT INTO, CLONE, LIKE).
+   * - `declare`: columns and no rows, from `columns`, or else in the shape of the query.
+   * - `insert`, `update`: rows or values for some columns. MERGE is one write for each WHEN.
+   * - `delete`: the query only picks rows.
+   * - `alter`: changes the known columns and makes no edge.
+   */
+  mode: "create" | "declare" | "insert" | "update" | "delete" | "alter";
+  temporary?: true;
+  type?: TableType;
+  location?: string;
+  comment?: string;
+}
+
+export interface Write extends WriteTarget {
+  query?: Query;
+  /** The column list of an INSERT, a view or a declaration. */
+  columns?: string[];
+  /** Outputs go to the columns of their own names: UPDATE's SET, `INSERT … BY NAME`, MERGE's `SET *`. */
+  byName?: true;
+  /** `PARTITION (day = '2024-05-01')`: filled from these, and skipped when the query is mapped by position. */
+  partition?: Output[];
+  alter?: { add?: string[]; drop?: string[]; rename?: [string, string][] };
+}
+
+interface StatementBase {
+  line: number;
+  /** `USE` and `SET search_path`: where shorter names are looked for from here on. */
+  use?: { catalog?: string; schemas?: string[] };
+  /** Tables dropped, which ends the life of a temporary one. */
+  drops?: string[];
+  /** Why some or all of it could not be followed: a syntax error, dynamic SQL, a call to a procedure. */
+  untraced?: string;
+}
+
+/** One statement, as a reader gives it. Its CTEs are shared by all its writes and its query. */
+export interface ParsedStatement extends StatementBase, WithClause {
+  writes?: Write[];
+  /** A bare SELECT. */
+  query?: Query;
+}
+
+/** All that the DAG needs of a statement. */
+export interface StatementOutline extends StatementBase {
+  /** Each name once, at its first mention. */
+  reads: TableMention[];
+  /** In the order of the statement's own `writes`. */
+  writes: WriteTarget[];
+  returnsRows?: true;
+}
+
+/** The edge record of some SQL, or of other code that has been lowered to statements. */
+export interface Script {
+  outline: StatementOutline[];
+  /** In the order of `outline`. Packed as JSON text they take a quarter of the memory, and a DAG never opens them. */
+  statements: ParsedStatement[] | string;
+  diagnostics: LocalDiagnostic[];
+}
+
+export function packed(script: Script): Script {
+  return typeof script.statements === "string" ? script : { ...script, statements: JSON.stringify(script.statements) };
+}
+
+export function statementsOf({ statements }: Script): ParsedStatement[] {
+  return typeof statements === "string" ? JSON.parse(statements) : statements;
+}

@@ -1,0 +1,92 @@
+import type { Diagnostic } from "./diagnostic.ts";
+import type { Script, TableType, Write } from "./script.ts";
+
+/** What kind of thing runs a task, in Unity Catalog's words. */
+export type Entity = "NOTEBOOK" | "PIPELINE" | "DBSQL_QUERY" | "JOB";
+
+/** A table as a project format means it. */
+export interface TableRef {
+  /** Lower case and dotted; a path is as written. */
+  name: string;
+  path?: true;
+  /** A model or seed: `defaultSchema` does not qualify it. */
+  model?: true;
+  /**
+   * It links tasks in the DAG, but lineage is traced through it and never shows it: an LHP view, an ephemeral model.
+   * `name` is then only its label, and this is the scope in which the label is unique.
+   */
+  transientIn?: string;
+  /** How the user spelled it, where a list of external sources should say so. */
+  spelling?: string;
+}
+
+export interface TaskSql {
+  script: Script;
+  file: string;
+  /** Added to every line in the script, for SQL that sits inside another file. */
+  lineOffset?: number;
+  /** The task runs only the statements from the first index up to, not including, the second. */
+  range?: [number, number];
+  /** Where the rows of the last bare SELECT go. Without it, a bare SELECT is a read with no write. */
+  output?: TableRef & Pick<Write, "mode" | "type" | "columns" | "byName">;
+}
+
+export interface Task {
+  /** Unique in its project, and the label on its edges. */
+  name: string;
+  /** The names of its group and its pipeline, each unique in the project. */
+  group: string;
+  pipeline: string;
+  file: string;
+  line: number;
+  entity: Entity;
+  /** Run in order. Its diagnostics are reported by the linker. */
+  sql: TaskSql[];
+  /** Tasks with the same session share temporary tables and USE, and run in the order listed. */
+  session?: string;
+  /** Says which table a name in `sql` means, read or written. Where it does not, the name means itself. */
+  bind?: (name: string) => TableRef | undefined;
+  /** Reads known apart from `sql`. They give table edges to all that the task writes, and no column edges. */
+  reads?: (TableRef & { line?: number })[];
+  /** Writes known apart from `sql`, whose columns cannot be traced. Say why in `untraced`. */
+  writes?: (TableRef & { type?: TableType })[];
+  untraced?: { reason: string; file?: string; line?: number }[];
+  /** Other names that a selector may call it by. */
+  aliases?: string[];
+  tags?: string[];
+  owner?: string;
+  description?: string;
+}
+
+/** What a project says of a table apart from any task: a seed, a source, a catalogue entry. */
+export interface TableFacts extends TableRef {
+  type?: TableType;
+  /** All its columns, in order. */
+  columns?: string[];
+  /** The project itself holds its rows, so it is not external. */
+  seed?: true;
+  location?: string;
+  owner?: string;
+  description?: string;
+  columnDescriptions?: Record<string, string>;
+  file?: string;
+}
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+/** What a format makes of one project's files. */
+export interface ProjectFacts {
+  /** The project's folder, as its format was given it. */
+  root: string;
+  /** In discovery order, which DAG outputs keep. */
+  tasks: Task[];
+  tables: TableFacts[];
+  diagnostics: Diagnostic[];
+  /** Whether pipelines are units of deployment, so that a loop between two is a finding, or only folders. */
+  pipelines: "named" | "folders";
+  defaultLevel: "pipeline" | "action";
+  /** Used where the options name none. */
+  defaultCatalog?: string;
+  /** Kept with the graph for the format's own renderers, such as LHP's job configuration. */
+  attachment?: Json;
+}
