@@ -25,6 +25,8 @@ export interface TaskSql {
   file: string;
   /** Added to every line in the script, for SQL that sits inside another file. */
   lineOffset?: number;
+  /** For rendered SQL, the line of the file that each of its lines came from. */
+  lines?: number[];
   /** The task runs only the statements from the first index up to, not including, the second. */
   range?: [number, number];
   /** Where the rows of the last bare SELECT go. Without it, a bare SELECT is a read with no write. */
