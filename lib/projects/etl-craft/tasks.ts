@@ -1,0 +1,126 @@
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import { unknownName } from "../../model/errors.ts";
+import type { Dialect } from "../../model/options.ts";
+import type { Write } from "../../model/script.ts";
+import type { Task, TaskSql } from "../../model/task.ts";
+import type { LinkContext } from "../format.ts";
+import { type ConfiguredTask, keyword, type Parameter, plainName } from "./configuration.ts";
+import { readWithTokens, scriptReader } from "./tokens.ts";
+
+export interface TaskContext {
+  root: string;
+  paths: string[];
+  link: LinkContext;
+  dialectOf(path: string): Dialect;
+  /** Whether columns.csv or a SETUP_TABLE task gives the table's columns. */
+  isDeclared(table: string): boolean;
+  diagnostics: Diagnostic[];
+}
+
+/** `reshape` needs a table with just the SELECT's columns, so it tells them where nothing else does. */
+const ACTIONS = new Map<string, Write["mode"] | "reshape">([
+  ["CREATE_TABLE", "create"],
+  ["CREATE_VIEW", "create"],
+  ["OVERWRITE_TABLE", "reshape"],
+  ["SCD1_MERGE", "reshape"],
+  ["SCD2_MERGE", "reshape"],
+  ["APPEND_TABLE", "insert"],
+  ["SETUP_TABLE", "declare"],
+  ["DELETE_ROWS", "delete"],
+]);
+
+type Fault = { fault: string; place?: Parameter };
+
+export function actionOf(task: ConfiguredTask): string {
+  return task.handler === "SQL" ? keyword(task.parameters.get("SQL_ACTION")?.value ?? "") : "";
+}
+
+/** The path that the task's SCRIPT_FILE means, whether or not there is such a file. */
+export function scriptPath(root: string, { value }: Parameter): string {
+  return root + value.replaceAll("\\", "/").replace(/^(?:\.?\/)+/, "");
+}
+
+export async function buildTask(configured: ConfiguredTask, context: TaskContext): Promise<Task> {
+  const { name, pipeline, file, line, handler, parameters, target } = configured;
+  const description = parameters.get("DOCUMENTATION")?.value;
+  const aliases = [name.slice(pipeline.length + 1)];
+  const task: Task = { name, group: name, pipeline, file, line, entity: "JOB", sql: [], aliases, description };
+  const runsSql = handler === "SQL_SCRIPT" || (handler === "SQL" && actionOf(configured) !== "DROP_TABLE");
+  if (!runsSql) return handler === "SQL" ? task : { ...task, ...declaredLineage(configured) };
+
+  const refuse = ({ fault, place }: Fault): void => {
+    const where = { file: place?.file ?? file, line: place?.line ?? line };
+    context.diagnostics.push({ code: "HW-ETL-004", severity: "error", message: `${name}: ${fault}`, ...where });
+    task.untraced = [{ reason: fault, ...where }];
+    if (target) task.writes = [{ name: target }];
+  };
+  const sql = await sqlOf(configured, context);
+  if ("fault" in sql) {
+    refuse(sql);
+    return task;
+  }
+  task.sql.push(sql);
+  task.file = sql.file;
+  task.line = (sql.lineOffset ?? 0) + 1;
+  if (handler === "SQL") {
+    const output = outputOf(configured, sql, context);
+    if ("fault" in output) refuse(output);
+    else sql.output = output;
+  }
+  return task;
+}
+
+/** What the configuration says of a task that has no SQL. Alerts and waits have no target, and so no lineage. */
+function declaredLineage({ handler, target, parameters }: ConfiguredTask): Partial<Task> {
+  const source = parameters.get("SOURCE_OBJECT")?.value;
+  if (handler !== "PYTHON" && !target) return {};
+  const reads = (source?.split("|") ?? [])
+    .map((name) => name.trim())
+    .filter(Boolean)
+    .map((name) => (name.includes("/") ? { name, path: true as const } : { name: plainName(name) }));
+  const reason =
+    handler === "PYTHON"
+      ? `a Python script is not traced${source ? "" : ", and no SOURCE_OBJECT names its source"}`
+      : `the handler ${handler} is not traced`;
+  const writes = target && handler !== "BUSINESS_RULES" ? [{ name: target }] : [];
+  return { reads, writes, untraced: [{ reason }] };
+}
+
+async function sqlOf({ parameters }: ConfiguredTask, context: TaskContext): Promise<TaskSql | Fault> {
+  const inline = parameters.get("SELECT_QUERY");
+  const named = parameters.get("SCRIPT_FILE");
+  if (inline && named) return { fault: "it has both SELECT_QUERY and SCRIPT_FILE; keep one", place: named };
+  if (inline) {
+    const script = await readWithTokens(inline.value, context.dialectOf(inline.file), (text, dialect) =>
+      context.link.readSql(text, dialect),
+    );
+    return { script, file: inline.file, lineOffset: inline.line - 1 };
+  }
+  if (!named) return { fault: "it has neither SELECT_QUERY nor SCRIPT_FILE" };
+  const file = scriptPath(context.root, named);
+  const script = context.link.record(file, scriptReader);
+  if (script) return { script, file };
+  const scripts = context.paths.map((path) => path.slice(context.root.length));
+  return { fault: `SCRIPT_FILE names an ${unknownName("file", named.value, scripts)}`, place: named };
+}
+
+function outputOf(task: ConfiguredTask, sql: TaskSql, context: TaskContext): NonNullable<TaskSql["output"]> | Fault {
+  const action = actionOf(task);
+  const mode = ACTIONS.get(action);
+  if (!action) return { fault: "it has no SQL_ACTION" };
+  if (!mode) {
+    const fault = unknownName("SQL_ACTION", action, [...ACTIONS.keys(), "DROP_TABLE"]);
+    return { fault, place: task.parameters.get("SQL_ACTION") };
+  }
+  const name = task.target;
+  if (!name) return { fault: "its TARGET_TABLE_NAME is empty" };
+  const { outline } = sql.script;
+  if (!outline.some((statement) => statement.returnsRows || statement.untraced)) {
+    return { fault: "its SQL holds no SELECT; free SQL needs the handler SQL_SCRIPT" };
+  }
+  if (action === "CREATE_VIEW") return { name, mode: "create", type: "VIEW" };
+  if (mode !== "insert" && mode !== "reshape") return { name, mode };
+  return mode === "reshape" && !context.isDeclared(name)
+    ? { name, mode: "create" }
+    : { name, mode: "insert", byName: true };
+}
