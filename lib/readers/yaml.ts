@@ -2,10 +2,15 @@ import type { LocalDiagnostic } from "../model/diagnostic.ts";
 import type { Json } from "../model/task.ts";
 import type { Reader } from "./reader.ts";
 
+/**
+ * The line of a value's key or dash (for a block scalar, its first line), then the trees of its items, or of its
+ * entries in the order of `Object.keys`. A bare number stands for the value and all that is inside it.
+ */
+export type LineTree = number | [number, ...LineTree[]];
+
 export interface YamlDocument {
   value: Json;
-  /** The line of each list item and key, by paths such as `actions/0/sql`; for a block scalar, of its first line. */
-  lines: Record<string, number>;
+  lines: LineTree;
 }
 
 export interface YamlRecord {
@@ -18,11 +23,22 @@ export const yamlReader: Reader<YamlRecord> = {
   read: async (text) => (await import("../yaml/read-yaml.ts")).readYaml(text),
 };
 
-/** The line of the value at `path`, or of the nearest thing around it whose line was kept. */
-export function lineAt(document: YamlDocument, path: readonly (string | number)[]): number {
-  for (let length = path.length; length >= 0; length--) {
-    const line = document.lines[path.slice(0, length).join("/")];
-    if (typeof line === "number") return line;
+/** The part of a document under one key or index. If there is none it is null, on the line of what is around it. */
+export function childOf({ value, lines }: YamlDocument, key: string | number): YamlDocument {
+  if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) {
+    return { value: null, lines: firstLine(lines) };
   }
-  return 1;
+  const child = (Array.isArray(value) ? value[Number(key)] : value[key]) ?? null;
+  if (typeof lines === "number") return { value: child, lines };
+  const index = Array.isArray(value) ? Number(key) : Object.keys(value).indexOf(String(key));
+  return { value: child, lines: lines[index + 1] ?? lines[0] };
+}
+
+/** The line of the value at `path`, or of the nearest thing around it. */
+export function lineAt(document: YamlDocument, path: readonly (string | number)[]): number {
+  return firstLine(path.reduce(childOf, document).lines);
+}
+
+export function firstLine(lines: LineTree): number {
+  return typeof lines === "number" ? lines : lines[0];
 }

@@ -1,0 +1,58 @@
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
+import { messageOf } from "../model/errors.ts";
+import type { Json } from "../model/task.ts";
+import type { LineTree, YamlRecord } from "../readers/yaml.ts";
+import { WORD_BOOLEANS } from "./scalars.ts";
+
+/** Reads all of YAML. A broken document becomes a diagnostic and costs the others nothing. */
+export function readAnyYaml(text: string, wordBooleans: boolean): YamlRecord {
+  const lineCounter = new LineCounter();
+  const record: YamlRecord = { documents: [], diagnostics: [] };
+  const refuse = (cause: string, offset: number): void => {
+    const { line, col: column } = lineCounter.linePos(offset);
+    record.diagnostics.push({ code: "HW-YAML-001", severity: "error", message: `bad YAML: ${cause}`, line, column });
+  };
+  const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const;
+  for (const document of parseAllDocuments(text, options)) {
+    const [error] = document.errors;
+    if (error) {
+      refuse(error.message, error.pos[0]);
+      continue;
+    }
+    try {
+      if (wordBooleans) {
+        visit(document, {
+          Scalar(position, node) {
+            if (position === "key" || node.type !== "PLAIN" || node.tag) return;
+            node.value = WORD_BOOLEANS.get(String(node.value)) ?? node.value;
+          },
+        });
+      }
+      // Through JSON, so that a record is the same before and after it is stored.
+      const value: Json = JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: 10_000 }) ?? null));
+      record.documents.push({ value, lines: linesOf(value, document.contents, 1, lineCounter) });
+    } catch (error) {
+      refuse(
+        error instanceof TypeError ? "an alias refers to a value that holds it" : messageOf(error),
+        document.range[0],
+      );
+    }
+  }
+  return record;
+}
+
+function linesOf(value: Json, node: unknown, around: number, counter: LineCounter, key?: unknown): LineTree {
+  if (!isNode(node) || !node.range) return around;
+  if (isScalar(node) && node.type?.startsWith("BLOCK")) return counter.linePos(node.range[0]).line + 1;
+  const { line } = counter.linePos((isNode(key) && key.range ? key.range : node.range)[0]);
+  if (typeof value !== "object" || value === null) return line;
+  if (Array.isArray(value)) {
+    return isSeq(node) ? [line, ...value.map((item, index) => linesOf(item, node.items[index], line, counter))] : line;
+  }
+  if (!isMap(node)) return line;
+  const pairs = new Map(node.items.map((pair) => [String(pair.key), pair]));
+  const entries = Object.entries(value).map(([name, item]) =>
+    linesOf(item, pairs.get(name)?.value, line, counter, pairs.get(name)?.key),
+  );
+  return [line, ...entries];
+}
