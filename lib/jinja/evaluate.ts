@@ -1,0 +1,179 @@
+import type { ApplyFilter, Filter } from "./filter.ts";
+import { GLOBALS } from "./globals.ts";
+import { attributeOrItem, itemOrAttribute } from "./lookup.ts";
+import { slice } from "./python/access.ts";
+import { asString } from "./python/arguments.ts";
+import { spend, spendOnItems, spendOnText } from "./python/budget.ts";
+import { fail } from "./python/errors.ts";
+import { binary, concatenate, negate } from "./python/operators.ts";
+import { str } from "./python/printing.ts";
+import {
+  callValue,
+  type Dict,
+  dictSet,
+  iterate,
+  type Kwargs,
+  NO_KWARGS,
+  truthy,
+  tuple,
+  Undefined,
+  Unknown,
+  type Value,
+} from "./python/values.ts";
+import { SCALAR_FILTERS } from "./scalar-filters.ts";
+import type { Variables } from "./scope.ts";
+import { SEQUENCE_FILTERS } from "./sequence-filters.ts";
+import type { Application, Argument, Call, Expression } from "./syntax.ts";
+import { applyTest } from "./tests.ts";
+
+export interface EvaluationOptions {
+  /** Any use of an undefined value is an error, but for `is defined` and `default`. */
+  strict?: boolean;
+  filters?: ReadonlyMap<string, Filter>;
+  /** Answers a call to `name` or `package.name` where there is no such function. Without it, that is an error. */
+  callMissing?(name: string): Value;
+}
+
+const FILTERS: ReadonlyMap<string, Filter> = new Map(Object.entries({ ...SCALAR_FILTERS, ...SEQUENCE_FILTERS }));
+
+/** `a.b` for the expression `a.b`. */
+export function dottedName(expression: Expression): string | undefined {
+  if (expression.type === "name") return expression.name;
+  const isDotted = expression.type === "attribute" && expression.holder.type === "name";
+  return isDotted ? `${dottedName(expression.holder)}.${expression.name}` : undefined;
+}
+
+export class Evaluator {
+  /** The line being run, for errors and for hosts that note where a function was called. */
+  line = 1;
+  readonly #options: EvaluationOptions;
+
+  constructor(options: EvaluationOptions) {
+    this.#options = options;
+  }
+
+  missing(name: string): Undefined {
+    return new Undefined(name, this.#options.strict);
+  }
+
+  evaluate(node: Expression, scope: Variables): Value {
+    spend(1);
+    switch (node.type) {
+      case "literal":
+        return node.value;
+      case "name": {
+        const value = scope.get(node.name);
+        return value === undefined ? (GLOBALS.get(node.name) ?? this.missing(node.name)) : value;
+      }
+      case "attribute": {
+        const value = attributeOrItem(this.evaluate(node.holder, scope), node.name);
+        return value === undefined ? this.missing(dottedName(node) ?? node.name) : value;
+      }
+      case "item": {
+        const holder = this.evaluate(node.holder, scope);
+        const key = this.evaluate(node.key, scope);
+        const value = itemOrAttribute(holder, key);
+        return value === undefined ? this.missing(str(key)) : value;
+      }
+      case "slice": {
+        const of = (part: Expression): Value => this.evaluate(part, scope);
+        return slice(of(node.holder), of(node.start), of(node.stop), of(node.step));
+      }
+      case "list":
+        return node.items.map((item) => this.evaluate(item, scope));
+      case "tuple":
+        return tuple(node.items.map((item) => this.evaluate(item, scope)));
+      case "dict": {
+        const dict: Dict = new Map();
+        for (const [key, value] of node.entries) dictSet(dict, this.evaluate(key, scope), this.evaluate(value, scope));
+        return dict;
+      }
+      case "concat": {
+        const items = node.items.map((item) => this.evaluate(item, scope));
+        return items.find((item) => item instanceof Unknown) ?? items.map(str).reduce(concatenate);
+      }
+      case "call":
+        return this.call(node, scope);
+      case "filter":
+        return this.filter(node, this.evaluate(node.operand, scope), scope);
+      case "test":
+        return applyTest(node.name, this.evaluate(node.operand, scope), this.#arguments(node.args, scope).args[0]);
+      case "not":
+        return !truthy(this.evaluate(node.operand, scope));
+      case "negate":
+        return negate(this.evaluate(node.operand, scope));
+      case "and":
+      case "or": {
+        const left = this.evaluate(node.left, scope);
+        return truthy(left) === (node.type === "and") ? this.evaluate(node.right, scope) : left;
+      }
+      case "binary":
+        return binary(node.operator, this.evaluate(node.left, scope), this.evaluate(node.right, scope));
+      case "compare": {
+        let left = this.evaluate(node.first, scope);
+        for (const [operator, operand] of node.rest) {
+          const right = this.evaluate(operand, scope);
+          const holds = binary(operator, left, right);
+          if (holds !== true) return holds;
+          left = right;
+        }
+        return true;
+      }
+      case "conditional": {
+        const chosen = truthy(this.evaluate(node.test, scope)) ? node.whenTrue : node.whenFalse;
+        return chosen ? this.evaluate(chosen, scope) : new Undefined("the missing else");
+      }
+    }
+  }
+
+  call(node: Call, scope: Variables, caller?: Value): Value {
+    const callee = this.#callee(node.callee, scope);
+    const { args, kwargs } = this.#arguments(node.args, scope);
+    const outerLine = this.line;
+    this.line = node.line;
+    const name = callee instanceof Undefined ? dottedName(node.callee) : undefined;
+    const result =
+      name && this.#options.callMissing
+        ? this.#options.callMissing(name)
+        : callValue(callee, args, caller ? new Map([...kwargs, ["caller", caller]]) : kwargs);
+    this.line = outerLine;
+    return result;
+  }
+
+  filter({ name, args: given }: Application, value: Value, scope: Variables): Value {
+    const { args, kwargs } = this.#arguments(given, scope);
+    return this.#applyFilter(name, value, args, kwargs);
+  }
+
+  readonly #applyFilter: ApplyFilter = (name, value, args, kwargs) => {
+    const filter = this.#options.filters?.get(name) ?? FILTERS.get(name) ?? fail(`there is no filter named '${name}'`);
+    if (typeof value === "string" && name !== "length") spendOnText(value.length);
+    return value instanceof Unknown ? value : filter(value, args, kwargs, this.#applyFilter);
+  };
+
+  #callee(node: Expression, scope: Variables): Value {
+    if (this.#options.callMissing && node.type === "attribute" && node.holder.type === "name") {
+      const holder = this.evaluate(node.holder, scope);
+      if (holder instanceof Undefined) return holder;
+    }
+    return this.evaluate(node, scope);
+  }
+
+  #arguments(given: Argument[], scope: Variables): { args: Value[]; kwargs: Kwargs } {
+    let args: Value[] = [];
+    let kwargs: Map<string, Value> | undefined;
+    for (const { name, value: expression } of given) {
+      const value = this.evaluate(expression, scope);
+      if (name === undefined) args.push(value);
+      else if (name === "*") args = args.concat(iterate(value));
+      else {
+        kwargs ??= new Map();
+        if (name !== "**") kwargs.set(name, value);
+        else if (value instanceof Map) for (const [key, item] of value) kwargs.set(asString(key), item);
+        else fail("** needs a dict");
+        spendOnItems(kwargs.size);
+      }
+    }
+    return { args, kwargs: kwargs ?? NO_KWARGS };
+  }
+}

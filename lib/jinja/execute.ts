@@ -1,0 +1,152 @@
+import { Evaluator } from "./evaluate.ts";
+import { LoopState } from "./loop.ts";
+import { linesOfPrinted, Output } from "./output.ts";
+import { deeper, spend } from "./python/budget.ts";
+import { fail } from "./python/errors.ts";
+import { str } from "./python/printing.ts";
+import { type Callable, iterate, type Kwargs, truthy, tuple, type Value } from "./python/values.ts";
+import { Scope } from "./scope.ts";
+import type { Loop, MacroDefinition, Statement } from "./syntax.ts";
+
+/** Thrown by a host function, such as dbt's `return()`, to end the running macro with a value. */
+export class MacroReturn {
+  readonly value: Value;
+
+  constructor(value: Value) {
+    this.value = value;
+  }
+}
+
+type Jump = "break" | "continue" | undefined;
+
+export class Executor extends Evaluator {
+  tracksLines = false;
+  readonly #captures: Output[] = [];
+
+  run(body: Statement[], scope: Scope, output: Output): Jump {
+    for (const statement of body) {
+      this.line = statement.line;
+      spend(1);
+      const jump = this.#runOne(statement, scope, output);
+      if (jump) return jump;
+    }
+    return undefined;
+  }
+
+  macro(definition: MacroDefinition, outer: Scope): Callable {
+    return (args, kwargs) =>
+      deeper(() => {
+        const scope = this.#bindParameters(definition, args, kwargs, outer);
+        try {
+          return this.#capture((output) => this.run(definition.body, scope, output));
+        } catch (error) {
+          // A `return()` in a call block ends the macro that holds the block.
+          if (error instanceof MacroReturn && definition.name !== "caller") return error.value;
+          throw error;
+        }
+      });
+  }
+
+  #runOne(node: Statement, scope: Scope, output: Output): Jump {
+    switch (node.type) {
+      case "text":
+        output.write(node.text, (index) => node.line + index);
+        break;
+      case "print":
+        this.#print(this.evaluate(node.value, scope), node.line, output);
+        break;
+      case "do":
+        this.evaluate(node.value, scope);
+        break;
+      case "if": {
+        const taken = node.branches.find(({ test, line }) => {
+          this.line = line;
+          return truthy(this.evaluate(test, scope));
+        });
+        return this.run(taken?.body ?? node.otherwise, scope, output);
+      }
+      case "for":
+        return this.#loop(node, this.evaluate(node.items, scope), scope, output, 0);
+      case "set":
+        scope.assign(node.target, this.evaluate(node.value, scope));
+        break;
+      case "capture": {
+        const text = this.#capture((inner) => this.run(node.body, new Scope(scope), inner));
+        const value = node.filters.reduce<Value>((operand, filter) => this.filter(filter, operand, scope), text);
+        if (node.target) scope.assign(node.target, value);
+        else this.#print(value, node.line, output);
+        break;
+      }
+      case "with": {
+        const inner = new Scope(scope);
+        for (const [target, value] of node.bindings) inner.assign(target, this.evaluate(value, scope));
+        return this.run(node.body, inner, output);
+      }
+      case "macro":
+        scope.assign(node.macro.name, this.macro(node.macro, scope));
+        break;
+      case "callBlock":
+        this.#print(this.call(node.call, scope, this.macro(node.caller, scope)), node.line, output);
+        break;
+      default:
+        return node.type;
+    }
+    return undefined;
+  }
+
+  #print(value: Value, line: number, output: Output): void {
+    const text = str(value);
+    output.write(text, linesOfPrinted(text, line, this.#captures));
+  }
+
+  #capture(write: (output: Output) => void): string {
+    const output = new Output(this.tracksLines);
+    write(output);
+    if (this.tracksLines) this.#captures.push(output);
+    return output.text;
+  }
+
+  #loop(node: Loop, source: Value, outer: Scope, output: Output, depth: number): Jump {
+    const scopeFor = (item: Value): Scope => {
+      spend(1);
+      const scope = new Scope(outer);
+      scope.assign(node.target, item);
+      return scope;
+    };
+    const { filter } = node;
+    const all = iterate(source);
+    const items = filter ? all.filter((item) => truthy(this.evaluate(filter, scopeFor(item)))) : all;
+    if (items.length === 0) return this.run(node.otherwise, new Scope(outer), output);
+    const recurse = (inner: Value): Value =>
+      deeper(() => this.#capture((nested) => this.#loop(node, inner, outer, nested, depth + 1)));
+    const loop = new LoopState(items, depth, node.recursive ? recurse : undefined);
+    // As in Python, the loop sees items that its body appends.
+    for (; loop.index < items.length; loop.index++) {
+      const scope = scopeFor(items[loop.index] ?? null);
+      scope.assign("loop", loop);
+      if (this.run(node.body, scope, output) === "break") break;
+    }
+    return undefined;
+  }
+
+  #bindParameters(macro: MacroDefinition, args: Value[], kwargs: Kwargs, outer: Scope): Scope {
+    const { name, parameters } = macro;
+    const scope = new Scope(outer);
+    const spare = new Map<Value, Value>(kwargs);
+    spend(parameters.length);
+    for (const [at, parameter] of parameters.entries()) {
+      let value = at < args.length ? args[at] : kwargs.get(parameter.name);
+      if (at >= args.length) spare.delete(parameter.name);
+      if (value === undefined) {
+        value = parameter.fallback ? this.evaluate(parameter.fallback, scope) : this.missing(parameter.name);
+      }
+      scope.assign(parameter.name, value);
+    }
+    if (spare.delete("caller")) scope.assign("caller", kwargs.get("caller") ?? null);
+    if (macro.takesVarargs) scope.assign("varargs", tuple(args.slice(parameters.length)));
+    else if (args.length > parameters.length) fail(`macro '${name}' takes at most ${parameters.length} argument(s)`);
+    if (macro.takesKwargs) scope.assign("kwargs", spare);
+    else for (const key of spare.keys()) fail(`macro '${name}' takes no argument named '${str(key)}'`);
+    return scope;
+  }
+}

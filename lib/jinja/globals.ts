@@ -1,0 +1,50 @@
+import { asInteger } from "./python/arguments.ts";
+import { spendOnItems } from "./python/budget.ts";
+import { update } from "./python/collection-methods.ts";
+import { fail } from "./python/errors.ts";
+import { str } from "./python/printing.ts";
+import { Attributes, type Callable, type Value } from "./python/values.ts";
+
+export const range: Callable = (args) => {
+  const [start = 0, stop = 0, step = 1] = (args.length === 1 ? [0, ...args] : args).map(asInteger);
+  const length = Math.max(0, Math.ceil((stop - start) / (step || fail("range() step cannot be zero"))));
+  spendOnItems(length);
+  return Array.from({ length }, (_, at) => start + at * step);
+};
+
+const namespace: Callable = ([source], kwargs) => {
+  const made = new Attributes("Namespace", {});
+  for (const [name, value] of update(new Map(), source, kwargs)) made.values.set(str(name), value);
+  return made;
+};
+
+const joiner: Callable = ([separator = ", "]) => {
+  let calls = 0;
+  return () => (calls++ === 0 ? "" : separator);
+};
+
+const cycler: Callable = (items) => {
+  let at = 0;
+  const moveTo = (position: number): null => {
+    at = position % items.length;
+    made.values.set("current", items[at] ?? null);
+    return null;
+  };
+  const next = (): Value => {
+    const item = items[at] ?? null;
+    moveTo(at + 1);
+    return item;
+  };
+  const made = new Attributes("Cycler", { current: items[0] ?? null, next, reset: () => moveTo(0) });
+  return made;
+};
+
+export const GLOBALS: ReadonlyMap<string, Value> = new Map(
+  Object.entries<Callable>({
+    range,
+    namespace,
+    joiner,
+    cycler,
+    dict: ([source], kwargs) => update(new Map(), source, kwargs),
+  }),
+);

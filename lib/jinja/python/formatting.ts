@@ -1,0 +1,100 @@
+import { asNumber } from "./arguments.ts";
+import { spend, spendOnText } from "./budget.ts";
+import { fail } from "./errors.ts";
+import { repr, str } from "./printing.ts";
+import { dictGet, HostObject, type Kwargs, numberOf, Tuple, type Value } from "./values.ts";
+
+const RADIX: Record<string, number> = { d: 10, i: 10, x: 16, X: 16, o: 8, b: 2 };
+
+export function padded(text: string, width: number, align: string, fill = " "): string {
+  spendOnText(width);
+  if (align === "<") return text.padEnd(width, fill);
+  if (align === "^") return text.padStart((width + text.length) >> 1, fill).padEnd(width, fill);
+  const sign = align === "=" && /^[+-]/.test(text) ? text.charAt(0) : "";
+  return sign + text.slice(sign.length).padStart(width - sign.length, fill);
+}
+
+/** Python rounds a half to the even neighbour. */
+export function roundHalfEven(value: number, digits: number): number {
+  if (digits < 0) return roundHalfEven(value / 10 ** -digits, 0) * 10 ** -digits;
+  const places = Math.min(digits, 60);
+  const isTie = /\.\d*50{29}$/.test(value.toFixed(places + 30));
+  return isTie ? (2 * Math.round((value * 10 ** places) / 2)) / 10 ** places : Number(value.toFixed(places));
+}
+
+function converted(value: Value, type: string, precision: number | undefined): string {
+  if (type === "r") return repr(value);
+  if (type === "s" || type === "") return str(value).slice(0, precision);
+  const number = asNumber(value);
+  const radix = RADIX[type];
+  if (radix) {
+    const digits = Math.trunc(number).toString(radix);
+    return type === "X" ? digits.toUpperCase() : digits;
+  }
+  const places = Math.min(precision ?? 6, 60);
+  if (type === "f" || type === "F") return roundHalfEven(number, places).toFixed(places);
+  if (type === "%") return `${(number * 100).toFixed(places)}%`;
+  if (type === "e") return number.toExponential(places).replace(/e([+-])(\d)$/, "e$10$2");
+  if (type === "g") return String(Number(number.toPrecision(places || 1)));
+  return fail(`unsupported format character '${type}'`);
+}
+
+/** `"%s: %05.1f" % values` */
+export function percentFormat(pattern: string, values: Value): string {
+  const positional = values instanceof Tuple ? values : [values];
+  let next = 0;
+  spendOnText(pattern.length);
+  const text = pattern.replace(
+    /%(?:\(([^()]*)\))?([-+0 #]*)(\d*)(?:\.(\d+))?(.?)/gs,
+    (_, key: string | undefined, flags: string, width: string, precision: string | undefined, type: string) => {
+      if (type === "%") return "%";
+      if (type === "") fail("incomplete format");
+      const value = key === undefined ? positional[next++] : values instanceof Map ? values.get(key) : undefined;
+      if (value === undefined) fail("not enough arguments for format string");
+      const body = converted(value, type, precision === undefined ? undefined : Number(precision));
+      spendOnText(body.length + 32);
+      const signed = flags.includes("+") && (numberOf(value) ?? -1) >= 0 ? `+${body}` : body;
+      if (flags.includes("-")) return padded(signed, Number(width), "<");
+      return flags.includes("0") ? padded(signed, Number(width), "=", "0") : padded(signed, Number(width), ">");
+    },
+  );
+  const isSpare = next < positional.length && (values instanceof Tuple || typeof values !== "object");
+  return isSpare ? fail("not all arguments converted during string formatting") : text;
+}
+
+function formatted(value: Value, specification: string): string {
+  const parts = /^(?:(.)?([<>^=]))?(\+)?(0)?(\d*)(,)?(?:\.(\d+))?([a-zA-Z%]?)$/.exec(specification);
+  if (!parts) fail(`bad format specification '${specification}'`);
+  const [, fill, align, plus, zero, width, comma, precision, type] = parts;
+  const number = numberOf(value);
+  const kind = type || (precision && number !== undefined ? "g" : "");
+  let body = converted(value, kind, precision === undefined ? undefined : Number(precision));
+  if (comma && number !== undefined) body = body.replace(/\d+/, (digits) => digits.replace(/\B(?=(\d{3})+$)/g, ","));
+  if (plus && number !== undefined && number >= 0) body = `+${body}`;
+  return padded(body, Number(width), align ?? (number === undefined ? "<" : zero ? "=" : ">"), fill ?? zero);
+}
+
+function fieldOf(holder: Value | undefined, key: string): Value | undefined {
+  spend(1);
+  if (holder instanceof Map) return dictGet(holder, key);
+  if (holder instanceof HostObject) return holder.get(key);
+  return Array.isArray(holder) && /^\d+$/.test(key) ? holder[Number(key)] : undefined;
+}
+
+/** `"{} {name:>8}".format(…)` */
+export function braceFormat(pattern: string, args: Value[], kwargs: Kwargs): string {
+  let next = 0;
+  return pattern.replace(
+    /\{\{|\}\}|\{([^{}:!]*)(?:!([rs]))?(?::([^{}]*))?\}/g,
+    (match, field: string | undefined, conversion: string | undefined, specification: string | undefined) => {
+      if (field === undefined) return match.charAt(0);
+      const [name = "", ...path] = field.replaceAll("]", "").split(/[.[]/);
+      const argument = /^\d*$/.test(name) ? args[name === "" ? next++ : Number(name)] : kwargs.get(name);
+      const value = path.reduce(fieldOf, argument);
+      if (value === undefined) fail(`format() has no argument for {${field}}`);
+      const text = formatted(conversion ? converted(value, conversion, undefined) : value, specification ?? "");
+      spendOnText(text.length + 32);
+      return text;
+    },
+  );
+}
