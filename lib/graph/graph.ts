@@ -17,6 +17,8 @@ export interface GraphTable {
   /** Links tasks in the DAG and never shows in lineage. */
   transient?: true;
   location?: string;
+  /** The PATH at this table's location, or the table at this path. */
+  twin?: number;
   owner?: string;
   description?: string;
   columnDescriptions?: Record<string, string>;
@@ -43,12 +45,20 @@ export interface GraphTask {
   description?: string;
 }
 
+/** How a format's own tool reports a cycle, where it differs from us. */
+export interface CycleStyle {
+  code?: string;
+  /** Each task in the path depends on the next, where ours feeds the next. */
+  dependentsFirst?: true;
+}
+
 export interface GraphProject {
   root: string;
   /** `sql`, `lhp`, `leapsql`, `etl-craft` or `dbt`. */
   format: string;
   pipelines: "named" | "folders";
   defaultLevel: "pipeline" | "action";
+  cycleStyle?: CycleStyle;
   attachment?: Json;
 }
 

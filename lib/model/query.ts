@@ -65,6 +65,8 @@ export interface Clause extends Expression {
   use: IndirectUse;
   /** `GROUP BY 1, 2`, counting from 1. */
   ordinals?: number[];
+  /** HAVING or QUALIFY, not WHERE. */
+  afterOutputs?: true;
 }
 
 interface SourceBase {

@@ -68,6 +68,8 @@ export interface Script {
   /** In the order of `outline`. Packed as JSON text they take a quarter of the memory, and a DAG never opens them. */
   statements: ParsedStatement[] | string;
   diagnostics: LocalDiagnostic[];
+  /** Its dialect does not let an output or a WHERE use the alias of another output. */
+  noLateralAliases?: true;
 }
 
 export function packed(script: Script): Script {
