@@ -1,0 +1,103 @@
+import { type Context, Hono } from "hono";
+import * as v from "valibot";
+import { messageOf, unknownName } from "../lib/model/errors.ts";
+import { guardOpenServer } from "./http/access.ts";
+import { failureReply } from "./http/failure.ts";
+import { openApiDocument } from "./http/openapi.ts";
+import { type Reply, respond } from "./http/reply.ts";
+import { type Route, route } from "./http/route.ts";
+import { pushRoutes } from "./ingest/push-routes.ts";
+import { webhookRoutes } from "./ingest/webhooks/routes.ts";
+import { Problem } from "./problem.ts";
+import { documentationRoutes } from "./query/documentation.ts";
+import { exchangeRoutes } from "./query/exchange-routes.ts";
+import { graphRoutes } from "./query/graph-routes.ts";
+import { impactRoutes } from "./query/impact-routes.ts";
+import { portalRoutes } from "./query/portal-routes.ts";
+import { repositoryRoutes } from "./query/repository-routes.ts";
+import type { Services } from "./services.ts";
+
+const PREFLIGHT = {
+  "access-control-allow-methods": "GET, POST, PUT, DELETE",
+  "access-control-allow-headers": "authorization, content-type, content-encoding, if-none-match",
+  "access-control-max-age": "3600",
+};
+
+const health = route({
+  method: "get",
+  path: "/health",
+  summary: "Say that the server is up",
+  access: "public",
+  response: v.object({ status: v.literal("ok") }),
+  handle: () => new Response('{"status":"ok"}', { headers: { "content-type": "application/json" } }),
+});
+
+function commonHeaders({ settings }: Services, request: Request): Record<string, string> {
+  const headers = { "x-content-type-options": "nosniff", vary: "origin" };
+  const origin = request.headers.get("origin");
+  if (origin === null || !settings.allowedOrigins.includes(origin)) return headers;
+  return { ...headers, "access-control-allow-origin": origin, "access-control-expose-headers": "*" };
+}
+
+function unrouted(routes: readonly Route[], { req }: Context): Reply<unknown> {
+  if (req.method === "OPTIONS") return new Response(null, { status: 204, headers: PREFLIGHT });
+  const matches = (path: string): boolean => new RegExp(`^${path.replace(/\{\w+\}/g, "[^/]+")}$`).test(req.path);
+  const allow = routes.flatMap(({ path, method }) => (matches(path) ? method.toUpperCase() : [])).join(", ");
+  if (allow) {
+    const refusal = failureReply(new Problem(405, `this path takes ${allow}`));
+    return { ...refusal, headers: { ...refusal.headers, allow } };
+  }
+  const paths = routes.map(({ path }) => path.replace("{repo}", () => req.path.split("/")[3] ?? "{repo}"));
+  throw new Problem(404, unknownName("path", req.path, paths));
+}
+
+/** The ingest and query functions. `hostRoutes` are those that only one host has. */
+export function createApp(services: Services, hostRoutes: readonly Route[] = []): Hono {
+  const routes: Route[] = [
+    health,
+    route({
+      method: "get",
+      path: "/openapi.json",
+      summary: "Describe these routes",
+      access: "public",
+      handle: () => ({ version: "", make: async () => ({ json: openApiDocument(routes) }) }),
+    }),
+    ...repositoryRoutes,
+    ...graphRoutes,
+    ...impactRoutes,
+    ...documentationRoutes,
+    ...exchangeRoutes,
+    ...pushRoutes,
+    ...webhookRoutes,
+    ...hostRoutes,
+    ...portalRoutes,
+  ];
+
+  async function serve({ req }: Context, answer: () => Reply<unknown> | Promise<Reply<unknown>>): Promise<Response> {
+    const started = services.now();
+    const common = commonHeaders(services, req.raw);
+    let response: Response;
+    let error: string | undefined;
+    try {
+      guardOpenServer(services, req.raw);
+      response = await respond(services, req.raw, await answer(), common);
+    } catch (thrown) {
+      response = await respond(services, req.raw, failureReply(thrown), common);
+      if (response.status >= 500) error = messageOf(thrown);
+    }
+    // The query and the headers stay out of the log, since either may hold a token.
+    const { method, path } = req;
+    const ms = services.now() - started;
+    services.log({ level: error === undefined ? "info" : "error", method, path, status: response.status, ms, error });
+    return response;
+  }
+
+  const app = new Hono();
+  for (const { method, path, answer } of routes) {
+    app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), (c) =>
+      serve(c, () => answer(services, c.req.raw, c.req.param())),
+    );
+  }
+  app.notFound((c) => serve(c, () => unrouted(routes, c)));
+  return app;
+}

@@ -1,0 +1,77 @@
+import { LRUCache } from "lru-cache";
+import { sha256 } from "../bytes.ts";
+import { perServices, type Services } from "../services.ts";
+
+interface ReplyBase {
+  status?: number;
+  /** With lower-case names. */
+  headers?: Record<string, string>;
+}
+
+export type Content<Json> = ReplyBase & ({ json: Json } | { body: string | Uint8Array; type: string });
+
+/** An answer that depends on nothing but the request's URL and `version`, so that it is made once and kept. */
+export interface Memoised<Json> {
+  version: string;
+  make(): Promise<Content<Json>>;
+}
+
+export type Reply<Json> = Content<Json> | Memoised<Json> | Response;
+
+interface Rendered {
+  status: number;
+  body: string | Uint8Array;
+  headers: Record<string, string>;
+}
+
+const answers = perServices(
+  () =>
+    new LRUCache<string, Rendered>({
+      maxSize: 2_000_000,
+      maxEntrySize: 500_000,
+      sizeCalculation: ({ body }, key) => body.length + key.length + 500,
+    }),
+);
+
+async function rendered(content: Content<unknown>, tagged: boolean): Promise<Rendered> {
+  const status = content.status ?? 200;
+  const body = "json" in content ? JSON.stringify(content.json) : content.body;
+  const headers: Record<string, string> = {
+    "content-type": "json" in content ? "application/json" : content.type,
+    "cache-control": tagged ? "private, no-cache" : "no-store",
+    ...content.headers,
+  };
+  if (tagged && status === 200) headers.etag ??= `"${(await sha256(body)).slice(0, 32)}"`;
+  return { status, body, headers };
+}
+
+async function remembered(services: Services, request: Request, reply: Memoised<unknown>): Promise<Rendered> {
+  const key = `${reply.version} ${request.url}`;
+  const known = answers(services).get(key);
+  if (known) return known;
+  const answer = await rendered(await reply.make(), true);
+  answers(services).set(key, answer);
+  return answer;
+}
+
+/** Gives each answer to a GET an ETag, and 304 to a caller that has it already. */
+export async function respond(
+  services: Services,
+  request: Request,
+  reply: Reply<unknown>,
+  common: Record<string, string>,
+): Promise<Response> {
+  if ("ok" in reply) {
+    const response = new Response(reply.body, reply);
+    for (const [name, value] of Object.entries(common)) response.headers.set(name, value);
+    return response;
+  }
+  const reads = request.method === "GET" || request.method === "HEAD";
+  const answer = await ("make" in reply ? remembered(services, request, reply) : rendered(reply, reads));
+  const headers = { ...common, ...answer.headers };
+  const held = request.headers.get("if-none-match");
+  if (headers.etag && held && (held === "*" || held.includes(headers.etag))) {
+    return new Response(null, { status: 304, headers });
+  }
+  return new Response(answer.body as BodyInit, { status: answer.status, headers });
+}

@@ -1,0 +1,63 @@
+import { decodeBase64, encodeBase64 } from "hono/utils/encode";
+import * as v from "valibot";
+import { DiagnosticSchema } from "../../lib/model/diagnostic.ts";
+import { utf8 } from "../bytes.ts";
+import { ProgressSchema } from "../problem.ts";
+import type { Source } from "../state/keys.ts";
+import { ReaderId, Sha256 } from "../state/names.ts";
+
+// What `headwater push` and the push routes say to each other.
+
+export const UploadSchema = v.object({
+  reader: ReaderId,
+  sha256: Sha256,
+  content: v.string(),
+  /** For a file that is not UTF-8. */
+  encoding: v.optional(v.literal("base64")),
+});
+export type Upload = v.InferOutput<typeof UploadSchema>;
+
+export function uploadOf({ reader, sha256 }: Source, bytes: Uint8Array): Upload {
+  try {
+    return { reader, sha256, content: new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes) };
+  } catch {
+    return { reader, sha256, content: encodeBase64(new Uint8Array(bytes).buffer), encoding: "base64" };
+  }
+}
+
+/** Undefined where it is not the base64 that it claims to be. */
+export function bytesOf({ content, encoding }: Upload): Uint8Array | undefined {
+  try {
+    return encoding ? decodeBase64(content) : utf8(content);
+  } catch {
+    return undefined;
+  }
+}
+
+export const PushSummarySchema = v.object({
+  id: v.string(),
+  state: v.picklist(["accepted", "extracting", "ready", "failed"]),
+  branch: v.optional(v.string()),
+  commit: v.optional(v.string()),
+  time: v.string(),
+  /** The branch already had a later push, so it did not move. */
+  late: v.optional(v.literal(true)),
+  reason: v.optional(v.string()),
+});
+
+export const PushStatusSchema = v.object({
+  ...PushSummarySchema.entries,
+  progress: v.optional(ProgressSchema),
+  counts: v.optional(
+    v.object({ tables: v.number(), tasks: v.number(), untraced: v.number(), errors: v.number(), warnings: v.number() }),
+  ),
+  /** Errors first. `counts` tells whether there are more. */
+  diagnostics: v.optional(v.array(DiagnosticSchema)),
+});
+export type PushStatus = v.InferOutput<typeof PushStatusSchema>;
+
+export const PushAnswerSchema = v.variant("state", [
+  /** `missing` are indexes into the push's `files`. */
+  v.object({ state: v.literal("incomplete"), missing: v.array(v.number()) }),
+  v.object({ ...PushSummarySchema.entries, state: v.literal("accepted") }),
+]);

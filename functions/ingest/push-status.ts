@@ -1,0 +1,47 @@
+import { HeadwaterError } from "../../lib/model/errors.ts";
+import { StillExtracting } from "../problem.ts";
+import { graphOf } from "../query/load-graph.ts";
+import type { Services } from "../services.ts";
+import { findManifest } from "../state/history.ts";
+import { type Manifest, readRepository } from "../state/repository.ts";
+import type { PushStatus } from "./protocol.ts";
+
+const MOST_DIAGNOSTICS = 1000;
+
+export function accepted({ id, branch, commit, time, late }: Manifest): PushStatus & { state: "accepted" } {
+  return { id, state: "accepted", branch, commit, time, late };
+}
+
+/** Asks for the graph as a lookup does, so a push gets ready even if all its events were lost. */
+async function linkStatus(services: Services, repo: string, manifest: Manifest): Promise<Partial<PushStatus>> {
+  try {
+    const { tables, tasks, untraced, diagnostics } = await graphOf(services, repo, manifest);
+    const errors = diagnostics.filter(({ severity }) => severity === "error");
+    const warnings = diagnostics.filter(({ severity }) => severity === "warning");
+    return {
+      state: "ready",
+      progress: { done: manifest.files, total: manifest.files },
+      counts: {
+        tables: tables.filter(({ transient }) => !transient).length,
+        tasks: tasks.length,
+        untraced: new Set(untraced.map(({ task }) => task)).size,
+        errors: errors.length,
+        warnings: warnings.length,
+      },
+      diagnostics: [...errors, ...warnings].slice(0, MOST_DIAGNOSTICS),
+    };
+  } catch (error) {
+    if (error instanceof StillExtracting) return { state: "extracting", progress: error.progress };
+    if (error instanceof HeadwaterError) return { state: "failed", reason: error.message };
+    throw error;
+  }
+}
+
+export async function pushStatus(services: Services, repo: string, id: string): Promise<PushStatus> {
+  const repository = await readRepository(services, repo);
+  const failure = repository.failures.find((push) => push.id === id);
+  if (failure) return { ...failure, state: "failed" };
+  const manifest = await findManifest(services, repo, repository, id);
+  if (!manifest) throw new HeadwaterError("not-found", `unknown push ${JSON.stringify(id)}`);
+  return { ...accepted(manifest), ...(await linkStatus(services, repo, manifest)) };
+}

@@ -1,0 +1,15 @@
+const MIB = 1024 * 1024;
+
+/** What the server refuses to go past. docs/server.md states them. */
+export const LIMITS = {
+  fileBytes: 16 * MIB,
+  filesPerPush: 100_000,
+  pathLength: 1024,
+  /** Of a request's body, both as sent and once it is decompressed. */
+  bodyBytes: 32 * MIB,
+  /** Each costs a store call, and a Worker may make only so many in one request. */
+  filesPerUpload: 500,
+  branches: 2000,
+  /** How far ahead of the server's clock a push's sequence number may be. */
+  clockSkewMs: 10 * 60_000,
+} as const;

@@ -1,0 +1,45 @@
+import * as v from "valibot";
+
+export const TITLES = {
+  400: "Bad Request",
+  401: "Unauthorized",
+  403: "Forbidden",
+  404: "Not Found",
+  405: "Method Not Allowed",
+  409: "Conflict",
+  413: "Content Too Large",
+  415: "Unsupported Media Type",
+  422: "Unprocessable Content",
+  500: "Internal Server Error",
+  501: "Not Implemented",
+  502: "Bad Gateway",
+  503: "Service Unavailable",
+} as const;
+
+export const ProblemSchema = v.object({ type: v.string(), title: v.string(), status: v.number(), detail: v.string() });
+
+/** A refusal whose message is meant for the caller. 503 says that the same call may work in a moment. */
+export class Problem extends Error {
+  override readonly name = "Problem";
+  readonly status: keyof typeof TITLES;
+
+  constructor(status: keyof typeof TITLES, detail: string) {
+    super(detail);
+    this.status = status;
+  }
+}
+
+export const ProgressSchema = v.object({ done: v.number(), total: v.number() });
+export type Progress = v.InferOutput<typeof ProgressSchema>;
+export const ExtractingSchema = v.object({ state: v.literal("extracting"), progress: ProgressSchema });
+
+/** Too many of a commit's files have no record yet. A lookup answers 202, and an event is tried again. */
+export class StillExtracting extends Error {
+  override readonly name = "StillExtracting";
+  readonly progress: Progress;
+
+  constructor(progress: Progress) {
+    super(`${progress.done} of ${progress.total} files are extracted`);
+    this.progress = progress;
+  }
+}

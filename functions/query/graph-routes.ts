@@ -1,0 +1,59 @@
+import * as v from "valibot";
+import { lineage } from "../../lib/graph/lineage.ts";
+import { DagQueryEntries, DagSchema, LineageQueryEntries, LineageSchema } from "../../lib/model/documents.ts";
+import { DAG_FORMATS, renderDag } from "../../lib/render/dag.ts";
+import { LINEAGE_FORMATS, renderLineage } from "../../lib/render/lineage.ts";
+import { MEDIA_TYPES } from "../../lib/render/media-types.ts";
+import { type Route, route } from "../http/route.ts";
+import { graphReply } from "./graph-reply.ts";
+import { GraphQueryEntries } from "./load-graph.ts";
+
+const limit = (usual: number, most: number) =>
+  v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(most)), usual);
+
+// The usual limits keep an answer well inside the 6 MB that Lambda can send.
+export const graphRoutes: Route[] = [
+  route({
+    method: "get",
+    path: "/v1/repos/{repo}/lineage",
+    summary: "Walk from a table or column, or page through all of a repository's lineage",
+    access: "read",
+    query: {
+      ...LineageQueryEntries,
+      ...GraphQueryEntries,
+      limit: limit(5000, 50_000),
+      format: v.optional(v.picklist(LINEAGE_FORMATS), "json"),
+    },
+    response: LineageSchema,
+    mediaTypes: LINEAGE_FORMATS.map((format) => MEDIA_TYPES[format]),
+    handle: (call) =>
+      graphReply(call, (graph) => {
+        const { format } = call.query;
+        const document = lineage(graph, call.query);
+        return format === "json"
+          ? { json: document }
+          : { body: renderLineage(document, format), type: MEDIA_TYPES[format] };
+      }),
+  }),
+  route({
+    method: "get",
+    path: "/v1/repos/{repo}/dag",
+    summary: "Give the order in which tasks, groups or pipelines can run",
+    access: "read",
+    query: {
+      ...DagQueryEntries,
+      ...GraphQueryEntries,
+      limit: limit(5000, 50_000),
+      format: v.optional(v.picklist(DAG_FORMATS), "json"),
+    },
+    response: DagSchema,
+    mediaTypes: DAG_FORMATS.map((format) => MEDIA_TYPES[format]),
+    handle: (call) =>
+      graphReply(call, async (graph) => {
+        const { format } = call.query;
+        // A job that lacked some of its tasks would look whole, so it is never cut short.
+        const query = format === "job" ? { ...call.query, limit: undefined } : call.query;
+        return { body: await renderDag(graph, query, format), type: MEDIA_TYPES[format] };
+      }),
+  }),
+];

@@ -1,0 +1,134 @@
+import { LRUCache } from "lru-cache";
+import * as v from "valibot";
+import type { Graph } from "../../lib/graph/graph.ts";
+import { packGraph, unpackGraph } from "../../lib/graph/pack.ts";
+import { LINKER_VERSION, link } from "../../lib/link.ts";
+import type { Options } from "../../lib/model/options.ts";
+import { EXTRACTOR_VERSION, type FileRecord } from "../../lib/projects/extract.ts";
+import { perServices, type Services } from "../services.ts";
+import { resolveRef } from "../state/history.ts";
+import { KEYS } from "../state/keys.ts";
+import type { Manifest } from "../state/repository.ts";
+import { forgetParent, readTree } from "../state/tree.ts";
+import { loadRecords } from "./load-records.ts";
+
+/** The parameters that choose a graph, for any route that answers from one. */
+export const GraphQueryEntries = {
+  ref: v.optional(v.pipe(v.string(), v.maxLength(255), v.description("A branch, a commit or a unique prefix of one"))),
+  env: v.optional(v.pipe(v.string(), v.maxLength(100))),
+  trustDependsOn: v.optional(v.boolean()),
+};
+
+export type Overrides = Pick<Options, "env" | "trustDependsOn">;
+
+/** Rough figures for how much memory things take, which only need to be in proportion. */
+const MEMORY_PER_PACKED_BYTE = 2;
+const MEMORY_PER_LINKED_FILE = 8000;
+
+const memory = perServices(({ settings }) => ({
+  graphs: new LRUCache<string, Graph>({ maxSize: settings.cacheBytes }),
+  loading: new Map<string, Promise<Graph>>(),
+  /** Links take turns, since two at once would need the memory of both. */
+  turn: Promise.resolve() as Promise<unknown>,
+}));
+
+export const graphId = ({ tree }: Manifest): string => `${tree}-${EXTRACTOR_VERSION}-${LINKER_VERSION}`;
+
+/** Names a graph's content, so it suits a memoised reply. */
+export function graphVersion(manifest: Manifest, { env, trustDependsOn }: Overrides = {}): string {
+  return `${graphId(manifest)} ${trustDependsOn ?? ""} ${env ?? ""}`;
+}
+
+function remember(services: Services, key: string, graph: Graph, packed: Uint8Array): Graph {
+  // A graph that is larger than the whole cache is still kept, alone.
+  const size = Math.min(1 + packed.length * MEMORY_PER_PACKED_BYTE, services.settings.cacheBytes);
+  memory(services).graphs.set(key, graph, { size });
+  return graph;
+}
+
+async function linkInputs(
+  services: Services,
+  repo: string,
+  manifest: Manifest,
+): Promise<[Map<string, FileRecord>, Options]> {
+  const { files, options } = await readTree(services, repo, manifest.tree);
+  return [await loadRecords(services, repo, files), options];
+}
+
+async function linked(
+  services: Services,
+  repo: string,
+  manifest: Manifest,
+  { env, trustDependsOn }: Overrides,
+): Promise<Graph> {
+  const { graphs } = memory(services);
+  const room = services.settings.cacheBytes - manifest.files * MEMORY_PER_LINKED_FILE;
+  while (graphs.size > 0 && graphs.calculatedSize > room) graphs.pop();
+  forgetParent(services);
+  const [records, options] = await linkInputs(services, repo, manifest);
+  return link(records, {
+    ...options,
+    env: env ?? options.env,
+    trustDependsOn: trustDependsOn ?? options.trustDependsOn,
+  });
+}
+
+function cached(
+  services: Services,
+  repo: string,
+  manifest: Manifest,
+  overrides: Overrides,
+  isNew: boolean,
+): Graph | Promise<Graph> {
+  const state = memory(services);
+  const key = `${repo} ${graphVersion(manifest, overrides)}`;
+  const known = state.graphs.get(key) ?? state.loading.get(key);
+  if (known) return known;
+
+  // Only the graph that was pushed is stored. Otherwise a reader could fill the store by making up environments.
+  const asPushed = overrides.env === undefined && overrides.trustDependsOn === undefined;
+  const objectKey = KEYS.graph(repo, graphId(manifest));
+  const load = async (): Promise<Graph> => {
+    const stored = asPushed && !isNew ? await services.objects.get(objectKey) : undefined;
+    const unpacked = stored && (await unpackGraph(stored.bytes));
+    if (stored && unpacked) return remember(services, key, unpacked, stored.bytes);
+
+    const linking = state.turn.then(() => linked(services, repo, manifest, overrides));
+    state.turn = linking.then(
+      () => undefined,
+      () => undefined,
+    );
+    const graph = await linking;
+    const packed = await packGraph(graph);
+    if (asPushed) await services.objects.put(objectKey, packed);
+    return remember(services, key, graph, packed);
+  };
+  const loading = load().finally(() => state.loading.delete(key));
+  state.loading.set(key, loading);
+  return loading;
+}
+
+/** A commit's whole graph: from memory, else as it was stored, else linked now. It may throw `StillExtracting`. */
+export async function graphOf(
+  services: Services,
+  repo: string,
+  manifest: Manifest,
+  overrides: Overrides = {},
+): Promise<Graph> {
+  return cached(services, repo, manifest, overrides, false);
+}
+
+/** For a commit just pushed, whose graph is not worth looking for in the store. */
+export async function linkAhead(services: Services, repo: string, manifest: Manifest): Promise<Graph> {
+  return cached(services, repo, manifest, {}, true);
+}
+
+export async function loadGraph(
+  services: Services,
+  repo: string,
+  ref?: string,
+  overrides: Overrides = {},
+): Promise<{ graph: Graph; manifest: Manifest }> {
+  const manifest = await resolveRef(services, repo, ref);
+  return { graph: await graphOf(services, repo, manifest, overrides), manifest };
+}

@@ -1,0 +1,96 @@
+import { decodeRecord, EXTRACTOR_VERSION, type FileRecord } from "../../lib/projects/extract.ts";
+import { batchesOf, mapConcurrently } from "../batches.ts";
+import { extractSource } from "../extract/records.ts";
+import { Problem, StillExtracting } from "../problem.ts";
+import type { Services } from "../services.ts";
+import { KEYS, recordKey, sourceId } from "../state/keys.ts";
+import type { TreeFile } from "../state/tree.ts";
+import { packWriter, readPack } from "./record-pack.ts";
+
+const READ_BATCH = 500;
+/** One request to any record store. While a commit has no more than this outside the pack, the pack stays as it is. */
+const MOST_UNPACKED = 100;
+
+/** Extracts files whose events were lost or are late, and stores their records. */
+async function extractNow(services: Services, repo: string, files: TreeFile[]): Promise<Map<string, string>> {
+  const extracted = await mapConcurrently(files, async (file): Promise<[string, string]> => {
+    const record = await extractSource(services, repo, file);
+    if (record) return [recordKey(repo, sourceId(file)), record];
+    throw new Problem(500, `the stored copy of ${file.path} is lost or damaged; run \`headwater push --refresh\``);
+  });
+  const records = new Map(extracted);
+  if (records.size > 0) await services.records.put(records);
+  return records;
+}
+
+async function withoutRecords(services: Services, repo: string, files: TreeFile[]): Promise<TreeFile[]> {
+  const absent = new Map(files.map((file) => [recordKey(repo, sourceId(file)), file]));
+  for await (const { key } of services.records.list(recordKey(repo, ""))) absent.delete(key);
+  return [...absent.values()];
+}
+
+/**
+ * Path → record for all of a commit's files, or else `StillExtracting`, having made some progress. Most come from the
+ * repository's pack. Its lines are keyed by content, so it serves any commit, and is never wrong, only incomplete.
+ */
+export async function loadRecords(
+  services: Services,
+  repo: string,
+  files: TreeFile[],
+): Promise<Map<string, FileRecord>> {
+  const wanted = new Map(files.map((file) => [sourceId(file), file]));
+  const records = new Map<string, FileRecord>();
+  const accept = (source: string, text: string | undefined): boolean => {
+    const file = wanted.get(source);
+    const record = file && text !== undefined ? decodeRecord(text) : undefined;
+    // `source` may be a slice of a pack's line, which as a key would keep the whole line in memory.
+    if (file && record) records.set(sourceId(file), record);
+    return record !== undefined;
+  };
+
+  const packKey = KEYS.pack(repo, EXTRACTOR_VERSION);
+  const pack = (await services.objects.get(packKey))?.bytes;
+  // Only gzip's checksum vouches for which source a line belongs to, so a damaged pack gives nothing.
+  const sound = pack !== undefined && (await readPack(pack, (source, text) => void accept(source, text)));
+  if (!sound) records.clear();
+  const unpacked = [...wanted].flatMap(([source, file]) => (records.has(source) ? [] : file));
+
+  let allowance = services.settings.extractOnDemand;
+  const extractWithinAllowance = async (absent: TreeFile[]): Promise<Map<string, string>> => {
+    const extracted = await extractNow(services, repo, absent.slice(0, allowance));
+    allowance -= extracted.size;
+    if (extracted.size === absent.length) return extracted;
+    throw new StillExtracting({ done: files.length - absent.length + extracted.size, total: files.length });
+  };
+  // Listing keys is much cheaper than reading records only to find that too many are missing.
+  if (unpacked.length > allowance) await extractWithinAllowance(await withoutRecords(services, repo, unpacked));
+
+  const writer = !sound || unpacked.length > MOST_UNPACKED ? packWriter() : undefined;
+  if (writer && sound)
+    await readPack(pack, (source, text) => (records.has(source) ? writer.add(source, text) : undefined));
+  const take = async (batch: TreeFile[], texts: Map<string, string>): Promise<TreeFile[]> => {
+    const left: TreeFile[] = [];
+    for (const file of batch) {
+      const text = texts.get(recordKey(repo, sourceId(file)));
+      if (text !== undefined && accept(sourceId(file), text)) await writer?.add(sourceId(file), text);
+      else left.push(file);
+    }
+    return left;
+  };
+  const absent: TreeFile[] = [];
+  for (const batch of batchesOf(unpacked, READ_BATCH)) {
+    absent.push(
+      ...(await take(batch, await services.records.get(batch.map((file) => recordKey(repo, sourceId(file)))))),
+    );
+  }
+  await take(absent, await extractWithinAllowance(absent));
+  if (writer) await services.objects.put(packKey, await writer.finish());
+
+  return new Map(
+    files.map((file) => {
+      const record = records.get(sourceId(file));
+      if (!record) throw new Error(`the new record of ${file.path} cannot be decoded`);
+      return [file.path, record];
+    }),
+  );
+}

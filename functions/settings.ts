@@ -1,0 +1,68 @@
+import * as v from "valibot";
+import { checked } from "../lib/model/options.ts";
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+const List = v.pipe(
+  v.optional(v.string(), ""),
+  v.transform((text) => text.split(/[\s,]+/).filter(Boolean)),
+);
+const count = (fallback: number) =>
+  v.pipe(
+    v.optional(v.string(), String(fallback)),
+    v.regex(/^[1-9]\d{0,8}$/, "must be a whole number above 0"),
+    v.transform(Number),
+  );
+
+// The message leaves out the entry, which may be a token pasted by mistake.
+const TokenEntry = v.pipe(
+  v.string(),
+  v.regex(
+    /^(read|push):(\*|[a-z0-9._-]+(\+[a-z0-9._-]+)*):[0-9a-f]{64}$/,
+    "must be an entry as `headwater token` prints it: read or push, the repositories, and the token's hash",
+  ),
+  v.transform((entry) => {
+    const [scope, repos = "", hash = ""] = entry.split(":");
+    return { push: scope === "push", repos: repos.split("+"), hash };
+  }),
+);
+const Origin = v.pipe(
+  v.string(),
+  v.check(
+    (text) => URL.canParse(text) && new URL(text).origin === text,
+    "must be an origin with no path or final slash, such as https://portal.example.com",
+  ),
+);
+
+const SettingsSchema = v.pipe(
+  v.object({
+    HEADWATER_TOKENS: v.pipe(List, v.array(TokenEntry)),
+    HEADWATER_SIGNING_KEY: v.optional(v.pipe(v.string(), v.minLength(32, "must have at least 32 characters"))),
+    HEADWATER_ALLOWED_ORIGINS: v.pipe(List, v.array(Origin)),
+    HEADWATER_KEEP_COMMITS: count(1000),
+    HEADWATER_EXTRACT_ON_DEMAND: count(300),
+    HEADWATER_CACHE_MB: count(48),
+  }),
+  v.transform((variables) => ({
+    tokens: variables.HEADWATER_TOKENS,
+    signingKey: variables.HEADWATER_SIGNING_KEY,
+    allowedOrigins: variables.HEADWATER_ALLOWED_ORIGINS,
+    keepCommits: variables.HEADWATER_KEEP_COMMITS,
+    extractOnDemand: variables.HEADWATER_EXTRACT_ON_DEMAND,
+    cacheBytes: variables.HEADWATER_CACHE_MB * 1024 * 1024,
+  })),
+);
+export type Settings = v.InferOutput<typeof SettingsSchema>;
+
+/** The HEADWATER_* strings of an environment. An empty one counts as not set, as deployment templates leave them. */
+export function ownVariables(environment: object): Variables {
+  return Object.fromEntries(
+    Object.entries(environment).filter(
+      ([name, value]) => name.startsWith("HEADWATER_") && typeof value === "string" && value !== "",
+    ),
+  );
+}
+
+export function parseSettings(variables: Variables): Settings {
+  return checked(SettingsSchema, variables, "configuration");
+}

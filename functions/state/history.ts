@@ -1,0 +1,96 @@
+import * as v from "valibot";
+import { HeadwaterError, nearest } from "../../lib/model/errors.ts";
+import type { Services } from "../services.ts";
+import { KEYS } from "./keys.ts";
+import {
+  defaultBranchOf,
+  headOf,
+  headsOf,
+  type Manifest,
+  ManifestSchema,
+  type Repository,
+  readRepository,
+} from "./repository.ts";
+import { readState, updateState } from "./versioned.ts";
+
+const HISTORY = { format: 1, schema: v.array(ManifestSchema) };
+const MOST_RECENT = 40;
+const RECENT_AFTER_ARCHIVING = 8;
+const SHORTEST_PREFIX = 4;
+
+function newestFirst(manifests: Manifest[]): Manifest[] {
+  return [...new Map(manifests.map((manifest) => [manifest.id, manifest])).values()].sort(
+    (a, b) => b.number - a.number,
+  );
+}
+
+/** What stays in `recent`. The rest is written to the history first, so a reader always finds it in one or the other. */
+export async function archived(services: Services, repo: string, recent: Manifest[]): Promise<Manifest[]> {
+  if (recent.length < MOST_RECENT) return recent;
+  await updateState(services, HISTORY, KEYS.history(repo), (history = []) =>
+    newestFirst([...history, ...recent]).slice(0, services.settings.keepCommits),
+  );
+  return recent.slice(0, RECENT_AFTER_ARCHIVING);
+}
+
+/** Every branch's head and the repository's latest pushes, newest first. */
+export async function keptManifests(services: Services, repo: string, repository: Repository): Promise<Manifest[]> {
+  const hasHistory = repository.pushes > repository.recent.length;
+  const history = (hasHistory && (await readState(services, HISTORY, KEYS.history(repo)))) || [];
+  const latest = newestFirst([...history, ...repository.recent]).slice(0, services.settings.keepCommits);
+  return newestFirst([...latest, ...headsOf(repository)]);
+}
+
+/** Latest first. A commit that was pushed more than once is what its latest push says. */
+export function commitsOf(manifests: Manifest[]): Manifest[] {
+  const commits = new Map<string, Manifest>();
+  for (const manifest of manifests.toSorted((a, b) => b.sequence - a.sequence || b.number - a.number)) {
+    if (!commits.has(manifest.commit)) commits.set(manifest.commit, manifest);
+  }
+  return [...commits.values()];
+}
+
+function unknownRef(ref: string, repository: Repository, commits: Manifest[]): HeadwaterError {
+  const branches = headsOf(repository).map(({ branch }) => branch);
+  const nearCommits = nearest(
+    ref,
+    commits.map(({ commit }) => commit.slice(0, Math.max(ref.length, 7))),
+  );
+  const near = [...nearest(ref, branches), ...nearCommits];
+  const hint = near.length
+    ? `did you mean ${near.join(", ")}?`
+    : `the branches are ${branches.slice(0, 10).join(", ")}`;
+  return new HeadwaterError("not-found", `unknown ref ${JSON.stringify(ref)}${branches.length ? `; ${hint}` : ""}`);
+}
+
+/** `ref` is a branch, a kept commit or a unique prefix of one. Without it, the default branch. */
+export async function resolveRef(services: Services, repo: string, ref?: string): Promise<Manifest> {
+  const repository = await readRepository(services, repo);
+  const head = headOf(repository, ref ?? defaultBranchOf(repository));
+  if (head) return head;
+  if (ref === undefined) {
+    const [failure] = repository.failures;
+    const cause = failure ? `; its last push failed: ${failure.reason}` : "";
+    throw new HeadwaterError("not-found", `the repository "${repo}" has no branch${cause}`);
+  }
+
+  const commits = commitsOf(await keptManifests(services, repo, repository));
+  const exact = commits.find(({ commit }) => commit === ref);
+  if (exact) return exact;
+  const prefix = ref.toLowerCase();
+  const matches = commits.filter(({ commit }) => commit.toLowerCase().startsWith(prefix));
+  if (!matches[0] || ref.length < SHORTEST_PREFIX) throw unknownRef(ref, repository, commits);
+  if (matches.length === 1) return matches[0];
+  const some = matches.slice(0, 5).map(({ commit }) => commit);
+  throw new HeadwaterError("invalid", `the ref ${JSON.stringify(ref)} is ambiguous: it starts ${some.join(", ")}`);
+}
+
+export async function findManifest(
+  services: Services,
+  repo: string,
+  repository: Repository,
+  id: string,
+): Promise<Manifest | undefined> {
+  const matches = (manifest: Manifest): boolean => manifest.id === id;
+  return repository.recent.find(matches) ?? (await keptManifests(services, repo, repository)).find(matches);
+}

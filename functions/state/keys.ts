@@ -1,0 +1,22 @@
+import { EXTRACTOR_VERSION } from "../../lib/projects/extract.ts";
+
+/** A file's content and how it is read, which is all that its record depends on. */
+export interface Source {
+  reader: string;
+  sha256: string;
+}
+
+export const sourceId = ({ reader, sha256 }: Source): string => `${reader}/${sha256}`;
+
+/** Where things are in the object store. With an empty last part, each is the prefix that lists its kind. */
+export const KEYS = {
+  repository: (repo: string): string => `repos/${repo}`,
+  history: (repo: string): string => `history/${repo}`,
+  source: (repo: string, id: string): string => `sources/${repo}/${id}`,
+  tree: (repo: string, id: string): string => `trees/${repo}/${id}`,
+  manifest: (repo: string, id: string): string => `manifests/${repo}/${id}`,
+  graph: (repo: string, id: string): string => `graphs/${repo}/${id}`,
+  pack: (repo: string, version: string): string => `packs/${repo}/${version}`,
+};
+
+export const recordKey = (repo: string, source: string): string => `${repo}/${EXTRACTOR_VERSION}/${source}`;
