@@ -1,5 +1,6 @@
 import type { TaskGraph } from "../../graph/graph.ts";
 import type { Json } from "../../model/task.ts";
+import type { YamlRecord } from "../../readers/yaml.ts";
 
 /** A read that could not be worked out, in one action. */
 export type ReadWarning = {
@@ -31,6 +32,11 @@ export type Attachment = {
   /** Landing paths and topics, which LHP does not count as external sources. */
   landings: string[];
 };
+
+export function jobConfigFile(file: string, { documents, diagnostics: [error] }: YamlRecord): JobConfigFile {
+  const values = documents.map(({ value }) => value);
+  return { file, documents: values, ...(error && { error: `line ${error.line}: ${error.message}` }) };
+}
 
 export function attachmentsOf(graph: TaskGraph): Attachment[] {
   return graph.projects.flatMap(({ format, attachment }) =>

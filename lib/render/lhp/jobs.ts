@@ -104,8 +104,8 @@ function pipelineTasks(upstream: Upstream): Mapping[] {
 function masterTasks(jobs: Map<string, Set<string>>, pipelines: Upstream): Mapping[] {
   const upstream: Upstream = new Map();
   for (const [job, own] of jobs) {
-    const needed = [...own].flatMap((name) => pipelines.get(name) ?? []);
-    const others = [...jobs].filter(([other, theirs]) => other !== job && needed.some((name) => theirs.has(name)));
+    const needed = [...own].flatMap((name) => pipelines.get(name) ?? []).filter((name) => !own.has(name));
+    const others = [...jobs].filter(([, theirs]) => needed.some((name) => theirs.has(name)));
     upstream.set(
       job,
       others.map(([other]) => other),

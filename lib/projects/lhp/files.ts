@@ -1,0 +1,110 @@
+import * as v from "valibot";
+import { type Diagnostic, placed } from "../../model/diagnostic.ts";
+import type { Reader } from "../../readers/reader.ts";
+import { textReader } from "../../readers/text.ts";
+import { childOf, lineAt, type YamlDocument, type YamlRecord, yamlReader } from "../../readers/yaml.ts";
+import type { LinkContext, Project } from "../format.ts";
+import type { KeyPath } from "./mapping.ts";
+
+/** LHP reads YAML 1.1, where `flag: no` is false. */
+export const lhpYamlReader: Reader<YamlRecord> = {
+  name: "lhp-yaml",
+  read: async (text) => (await import("../../yaml/read-yaml.ts")).readYaml(text, { wordBooleans: true }),
+};
+
+/** A part of a YAML file, as it was written. */
+export interface Site extends YamlDocument {
+  file: string;
+}
+
+export function siteAt(site: Site, ...path: KeyPath): Site {
+  const { value, lines } = path.reduce<YamlDocument>(childOf, site);
+  return { file: site.file, value, lines };
+}
+
+export function startOf(file: string): Site {
+  return { file, value: null, lines: 1 };
+}
+
+/** One project's files, and what was found wrong with them. A `file` is a path in the repository. */
+export class ProjectFiles {
+  readonly root: string;
+  /** From the project's root, sorted folder by folder. */
+  readonly paths: string[];
+  private readonly present: Set<string>;
+  private readonly context: LinkContext;
+  private readonly found = new Map<string, Diagnostic>();
+
+  constructor({ root, paths }: Project, context: LinkContext) {
+    this.root = root;
+    this.paths = paths
+      .map((path) => path.slice(root.length).replaceAll("/", "\0"))
+      .sort()
+      .map((path) => path.replaceAll("\0", "/"));
+    this.present = new Set(paths);
+    this.context = context;
+  }
+
+  /** Each once, however many flowgroups share the template or file at fault. */
+  get diagnostics(): Diagnostic[] {
+    return [...this.found.values()];
+  }
+
+  report(diagnostic: Diagnostic): void {
+    const { code, file, line, message } = diagnostic;
+    this.found.set(`${code} ${file} ${line} ${message}`, diagnostic);
+  }
+
+  error(code: string, message: string, site: Site): undefined {
+    this.report({ code, severity: "error", message, file: site.file, line: lineAt(site, []) });
+  }
+
+  warn(code: string, message: string, site: Site): undefined {
+    this.report({ code, severity: "warning", message, file: site.file, line: lineAt(site, []) });
+  }
+
+  has(file: string): boolean {
+    return this.present.has(file);
+  }
+
+  /** The file that a flowgroup means by `name`: beside the flowgroup's own, or else from the root. */
+  locate(name: string, beside: string): string | undefined {
+    const folder = beside.slice(0, beside.lastIndexOf("/") + 1);
+    return [folder, this.root].map((base) => normalised(base + name)).find((file) => this.has(file));
+  }
+
+  text(file: string): string | undefined {
+    return this.context.record(file, textReader);
+  }
+
+  yaml(file: string): YamlRecord | undefined {
+    return this.context.record(file, lhpYamlReader) ?? this.context.record(file, yamlReader);
+  }
+
+  /** Without the empty ones. Those that are not YAML are reported. */
+  documents(file: string): Site[] {
+    const record = this.yaml(file);
+    if (!record) return [];
+    for (const diagnostic of record.diagnostics) this.report(placed(diagnostic, file));
+    return record.documents.filter(({ value }) => value !== null).map(({ value, lines }) => ({ file, value, lines }));
+  }
+
+  /** The site's value if it has this shape, or else an error at the field that does not. */
+  checked<Schema extends v.GenericSchema>(schema: Schema, site: Site): v.InferOutput<Schema> | undefined {
+    const result = v.safeParse(schema, site.value, { abortEarly: true });
+    if (result.success) return result.output;
+    const [issue] = result.issues;
+    const path = (issue.path ?? []).map(({ key }) => String(key));
+    const cause = issue.input === undefined ? "is missing" : `must be ${issue.expected}, not ${issue.received}`;
+    return this.error("LHP-GEN-902", `${path.join(".") || "the document"} ${cause}`, siteAt(site, ...path));
+  }
+}
+
+function normalised(path: string): string {
+  const parts: string[] = [];
+  for (const part of path.split(/[\\/]/)) {
+    if (part === ".." && parts.length && parts.at(-1) !== "..") parts.pop();
+    else if (part && part !== ".") parts.push(part);
+  }
+  return parts.join("/");
+}

@@ -1,0 +1,107 @@
+import type { TableRef } from "../../model/task.ts";
+import { type Mapping, mappingOf, textOf, textsOf } from "./mapping.ts";
+import { runPythonFile } from "./python-body.ts";
+import { declaredColumns } from "./schema-files.ts";
+import { inlineBody, runSql, runSqlOf } from "./sql-body.ts";
+import { column, columns, condition, selectAll, starExcept } from "./sql-text.ts";
+import type { Step } from "./step.ts";
+
+const KAFKA_COLUMNS = ["key", "value", "topic", "partition", "offset", "timestamp", "timestamptype"];
+const CHANGE_FEED_COLUMNS = ["_change_type", "_commit_version", "_commit_timestamp"];
+const HINTS = "cloudFiles.schemaHints";
+
+export function runLoad(step: Step): Promise<void> | void {
+  const { kind, fields } = step.action;
+  const source = mappingOf(fields.source);
+  switch (kind) {
+    case "cloudfiles":
+      return cloudFiles(step, source);
+    case "delta":
+      return delta(step, source);
+    case "jdbc":
+      return jdbc(step, source);
+    case "kafka":
+      return kafka(step, source);
+    case "python": {
+      const parameters = source.parameters ?? {};
+      const entry = { function: textOf(source.function_name) ?? "get_df", parameters, convention: "load" } as const;
+      return runPythonFile(step, { name: source.module_path, path: ["source", "module_path"], entry }, step.view);
+    }
+    case "custom_datasource":
+      return runPythonFile(step, { name: source.module_path ?? fields.module_path, path: ["source"] }, step.view);
+  }
+  if (typeof fields.source !== "string") return runSqlOf(step, source, ["source"], step.view);
+  if (!/\s/.test(fields.source)) return step.select(step.match(fields.source), selectAll, step.view);
+  step.sources = [];
+  return runSql(step, inlineBody(step, fields.source, ["source"]), step.view);
+}
+
+function isOn(option: unknown): boolean {
+  return String(option).toLowerCase() === "true";
+}
+
+async function cloudFiles(step: Step, source: Mapping): Promise<void> {
+  const path = textOf(source.path);
+  if (path === undefined) return step.opaque("its source has no path", step.view);
+  const landing = step.landing(path);
+  const options = mappingOf(source.options);
+  const key = source.schema ? "schema" : "schema_file";
+  const schema = await declaredColumns(step, source[key], ["source", key]);
+  const hints = schema ? undefined : await declaredColumns(step, options[HINTS], ["source", "options", HINTS]);
+  if (schema) step.project.tables.push({ ...landing, ...schema, type: "PATH" });
+  const rescued = textsOf(options["cloudFiles.rescuedDataColumn"] ?? options.rescuedDataColumn);
+  const named = (schema ?? hints)?.columns.filter((name) => !rescued.includes(name)) ?? [];
+  // Hints may leave columns out, so the rest still pass.
+  const outputs = [
+    ...named.map(column),
+    ...(schema ? [] : [starExcept([...named, ...rescued])]),
+    ...rescued.map((name) => `rescued_data() AS ${column(name)}`),
+  ];
+  await step.select(landing, (input) => `SELECT ${outputs.join(", ")} FROM ${input}`, step.view);
+}
+
+function delta(step: Step, source: Mapping): Promise<void> | void {
+  const [name] = step.sources;
+  if (name === undefined) return step.opaque("its source has no table", step.view);
+  const selected = textsOf(source.select_columns);
+  const conditions = textsOf(source.where_clause).map(condition);
+  const isFeed = isOn(mappingOf(source.options).readChangeFeed ?? source.read_change_feed ?? source.cdf_enabled);
+  const feed = CHANGE_FEED_COLUMNS.map((added) => `change_feed('${added}') AS ${added}`).join(", ");
+  const outputs = selected.map((path) => (path === "*" ? path : path.split(".").map(column).join(".")));
+  const where = conditions.length ? ` AS ${column(textOf(source.table) ?? "t")} WHERE ${conditions.join(" AND ")}` : "";
+  const sql = (input: string): string =>
+    `SELECT ${outputs.join(", ") || "*"} FROM ${isFeed ? `(SELECT *, ${feed} FROM ${input})` : input}${where}`;
+  return step.select(step.match(name), sql, step.view);
+}
+
+/** The tables are another database's, so they never match the project's own. */
+function jdbc(step: Step, source: Mapping): Promise<void> | void {
+  step.sources = [];
+  // Without the user, password and other properties.
+  const database = (textOf(source.url) ?? "jdbc:").replace(/[?;].*/s, "").replace(/(\/\/|thin:).*@/, "$1");
+  const remote = (name: string): TableRef => ({
+    name: `${database}/${name.toLowerCase()}`,
+    path: true,
+    spelling: name,
+  });
+  const table = textOf(source.table)?.trim();
+  if (table !== undefined && !table.startsWith("(")) return step.select(remote(table), selectAll, step.view);
+  const query = table === undefined ? textOf(source.query) : selectAll(table);
+  if (query === undefined) return step.opaque("its source has neither a table nor a query", step.view);
+  const body = inlineBody(step, query, ["source", table === undefined ? "query" : "table"]);
+  return runSql(step, body, step.view, { dialect: "generic", table: remote });
+}
+
+export function kafkaTopic(step: Step, servers: Mapping[string] | undefined, topic: string): TableRef {
+  return step.landing(`kafka://${textOf(servers) ?? ""}/${topic.trim()}`);
+}
+
+async function kafka(step: Step, source: Mapping): Promise<void> {
+  const assigned = [...(textOf(source.assign) ?? "").matchAll(/"([^"]+)"\s*:/g)].map(([, topic = ""]) => topic);
+  const subscribed = textsOf(source.subscribe).flatMap((list) => list.split(","));
+  const topics = [...subscribed, ...textsOf(source.subscribePattern), ...assigned];
+  const names = isOn(mappingOf(source.options).includeHeaders) ? [...KAFKA_COLUMNS, "headers"] : KAFKA_COLUMNS;
+  if (!topics.length) step.opaque("its source has no topic", step.view);
+  const from = topics.map((topic) => kafkaTopic(step, source.bootstrap_servers, topic));
+  await step.append(from, (input) => `SELECT ${columns(names)} FROM ${input}`, step.view);
+}

@@ -1,0 +1,41 @@
+import { type Mapping, mappingOf, textOf, textsOf, without } from "./mapping.ts";
+
+/** The last layer: turns the old `database:` into `catalog` and `schema`. Gives undefined where it has no catalog. */
+export function withoutDatabase(action: Mapping): Mapping | undefined {
+  const isLoad = action.type === "load";
+  const key = isLoad ? "source" : "write_target";
+  const table = mappingOf(action[key]);
+  const database = textOf(table.database);
+  if (database === undefined || (isLoad ? table.type !== "delta" : table.type === "sink")) return action;
+  const rest = without(table, "database");
+  if (table.catalog && table.schema) return { ...action, [key]: rest };
+  const dot = database.indexOf(".");
+  if (dot < 0) return isLoad && table.catalog ? { ...action, [key]: { ...rest, schema: database } } : undefined;
+  // Beside `database`, a write's `schema` had its old meaning: the table's columns.
+  if (!isLoad && table.schema) rest.table_schema ??= table.schema;
+  return { ...action, [key]: { ...rest, catalog: database.slice(0, dot), schema: database.slice(dot + 1) } };
+}
+
+/** The dotted name in a delta source or a write target, as written. */
+export function tableName({ catalog, schema, database, table }: Mapping): string | undefined {
+  const name = textOf(table);
+  const space = textOf(schema) ?? textOf(database);
+  if (name === undefined || space === undefined) return name;
+  return textOf(catalog) === undefined ? `${space}.${name}` : `${catalog}.${space}.${name}`;
+}
+
+/** The table that a write fills, if it fills one. */
+export function writtenName({ type, write_target }: Mapping): string | undefined {
+  if (type !== "write") return undefined;
+  const target = mappingOf(write_target);
+  if (target.type !== "sink") return tableName(target);
+  return target.sink_type === "delta" ? textOf(mappingOf(target.options).tableName) : undefined;
+}
+
+/** The tables and views that `source` names. */
+export function sourceNames(source: Mapping[string] | undefined): string[] {
+  const fields = mappingOf(source);
+  const named = fields.view ?? fields.source ?? fields.sources;
+  if (named) return textsOf(named);
+  return textsOf(tableName(fields) ?? source);
+}

@@ -1,0 +1,43 @@
+/** Tests a path as LHP does, oddities included, since LHP decides which flowgroups are deployed. */
+export function matcher(patterns: string[]): (path: string) => boolean {
+  const tests = patterns.map(patternTest);
+  return (path) => tests.some((test) => test(path));
+}
+
+/** LHP accepts these patterns, but no file can match them. */
+export function matchesNothing(pattern: string): boolean {
+  return pattern === "**" || pattern.split("**").length > 2 || /^\/*\*\*\/*[^/]+\//.test(pattern);
+}
+
+function patternTest(pattern: string): (path: string) => boolean {
+  const [before = "", after, more] = pattern.split("**");
+  if (more !== undefined) return () => false;
+  const whole = wildcard(pattern);
+  if (after === undefined) return (path) => whole.test(path) || fileName(path) === pattern;
+  const prefix = before.replace(/\/$/, "");
+  const suffix = after.replace(/^\//, "");
+  const rest = wildcard(prefix ? `${prefix}*/${suffix}` : suffix);
+  return prefix ? (path) => rest.test(path) || whole.test(path) : (path) => rest.test(fileName(path));
+}
+
+function fileName(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** As Python's fnmatch, where `*` also crosses `/`. Each inner piece is matched once, so there is no backtracking. */
+function wildcard(pattern: string): RegExp {
+  const [first, ...pieces] = pattern.split(/\*+/).map((piece) => piece.replace(/\[!?[\w.-]+\]|\W/g, translated));
+  const last = pieces.pop();
+  const inner = pieces.map((piece, index) => `(?=(?<p${index}>.*?${piece}))\\k<p${index}>`).join("");
+  try {
+    return new RegExp(`^${first}${inner}${last === undefined ? "" : `.*${last}`}$`, "s");
+  } catch {
+    // A range such as [z-a] is empty.
+    return /(?!)/;
+  }
+}
+
+function translated(token: string): string {
+  if (token === "?") return ".";
+  return token.length > 1 ? token.replace("[!", "[^") : `\\${token}`;
+}

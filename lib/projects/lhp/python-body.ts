@@ -1,0 +1,96 @@
+import { placed } from "../../model/diagnostic.ts";
+import type { TableMention } from "../../model/script.ts";
+import type { TableRef } from "../../model/task.ts";
+import { hasHole } from "../../python/holes.ts";
+import { pythonReader } from "../../python/reader.ts";
+import type { EntryCall, TableUse } from "../../python/table-use.ts";
+import { siteAt } from "./files.ts";
+import { type KeyPath, textOf } from "./mapping.ts";
+import { canonical } from "./producers.ts";
+import { type Body, NOT_OPENED, warnOfUnreadSql } from "./sql-body.ts";
+import { spellingIn } from "./sql-text.ts";
+import type { Destination, Linking, Step } from "./step.ts";
+
+type Module = Awaited<ReturnType<typeof pythonReader.read>>;
+
+export interface PythonFile {
+  name: unknown;
+  /** Where the action names it. */
+  path: KeyPath;
+  entry?: EntryCall;
+}
+
+const REASON = "its columns are made in Python";
+const known = new WeakMap<Linking, Map<string, TableUse>>();
+
+/** Finds the tables that a Python file reads and writes. It gives table edges only. */
+export async function runPythonFile(step: Step, python: PythonFile, output: Destination | undefined): Promise<void> {
+  if (step.trusted) return step.opaque(NOT_OPENED, output);
+  const { files, context } = step.project;
+  const name = typeof python.name === "string" ? python.name : "";
+  const beside = step.flowgroup.site.file;
+  const file = files.locate(name, beside) ?? files.locate(`${name.replaceAll(".", "/")}.py`, beside);
+  const module = file === undefined ? undefined : context.record(file, pythonReader);
+  if (file === undefined || module === undefined) {
+    const message = `there is no Python file ${textOf(name) ?? "named"}, beside the flowgroup or from the project's root`;
+    files.error("LHP-IO-003", message, siteAt(step.action.site, ...python.path));
+    return step.opaque(message, output);
+  }
+  const uses = known.get(step.project) ?? new Map<string, TableUse>();
+  const key = JSON.stringify([file, python.entry]);
+  const use = uses.get(key) ?? (await tableUse(module, python.entry));
+  known.set(step.project, uses.set(key, use));
+  await apply(step, use, { file, lineOffset: 0 }, output);
+}
+
+export async function runInlinePython(step: Step, body: Body): Promise<void> {
+  if (step.trusted) return step.opaque(NOT_OPENED, undefined);
+  await apply(step, await tableUse(await pythonReader.read(body.text, "databricks")), body, undefined);
+}
+
+async function tableUse(module: Module, entry?: EntryCall): Promise<TableUse> {
+  return (await import("../../python/table-use.ts")).findTableUse(module, entry);
+}
+
+async function apply(
+  step: Step,
+  use: TableUse,
+  place: Omit<Body, "text">,
+  output: Destination | undefined,
+): Promise<void> {
+  const { files, tokens, context } = step.project;
+  const { file, lineOffset } = place;
+  const views = new Set(use.views.map(canonical));
+  const tablesOf = (mentions: TableMention[], sql?: string): TableRef[] =>
+    mentions
+      .filter(({ name }) => !hasHole(name) && !views.has(canonical(name)))
+      .map(({ name, path, line }) => {
+        const written = sql === undefined ? tokens.inCode(name, file, line + lineOffset) : name;
+        return path ? step.landing(written) : step.match(written, (plain) => spellingIn(sql ?? written, plain));
+      });
+  const reads = tablesOf(use.reads);
+  const writes = tablesOf(use.writes);
+  for (const { text, line } of use.sql) {
+    const sql = tokens.inCode(text, file, line + lineOffset);
+    const script = await context.readSql(sql, "databricks");
+    if (!hasHole(sql)) warnOfUnreadSql(step, script, file, lineOffset + line - 1);
+    for (const statement of script.outline) {
+      for (const { name, temporary } of statement.writes) if (temporary) views.add(name);
+      reads.push(...tablesOf(statement.reads, sql));
+      writes.push(
+        ...tablesOf(
+          statement.writes.filter(({ mode }) => mode !== "declare" && mode !== "alter"),
+          sql,
+        ),
+      );
+    }
+  }
+  for (const table of reads) step.read(table);
+  for (const table of writes) step.write(table);
+  for (const { call, expression, line } of use.unresolved) {
+    const message = `Cannot statically resolve the table argument of \`${call}(...)\` — the value of \`${expression}\` is only known at runtime.`;
+    step.warn("LHP-DEP-002", message, file, line + lineOffset);
+  }
+  for (const error of use.errors) files.report(placed(error, file, lineOffset));
+  step.opaque(REASON, output);
+}

@@ -1,0 +1,165 @@
+import type { TableFacts, TableRef, Task, TaskSql } from "../../model/task.ts";
+import { lineAt } from "../../readers/yaml.ts";
+import type { LinkContext } from "../format.ts";
+import type { Action } from "./actions.ts";
+import { blueprintTag, type ReadWarning } from "./attachment.ts";
+import { textOf } from "./mapping.ts";
+import { sourceNames } from "./namespace.ts";
+import { canonical, type Producers } from "./producers.ts";
+import type { Flowgroup, ResolvedProject } from "./resolve.ts";
+
+/** What the actions of one project share while they become tasks. */
+export interface Linking extends ResolvedProject {
+  context: LinkContext;
+  producers: Producers;
+  trustDependsOn: boolean;
+  tables: TableFacts[];
+  warnings: ReadWarning[];
+  landings: Set<string>;
+}
+
+export type Destination = NonNullable<TaskSql["output"]>;
+
+const INPUT = "__input_";
+
+/** One action on its way to being a task. */
+export class Step {
+  readonly project: Linking;
+  readonly flowgroup: Flowgroup;
+  readonly action: Action;
+  readonly task: Task;
+  /** What `source` names, as written. */
+  sources: string[];
+  /** The line of the action in its own file, which may be a template. */
+  readonly line: number;
+  /** Names that mean something of their own in this action's SQL. */
+  private bound: Map<string, TableRef> | undefined;
+
+  constructor(project: Linking, flowgroup: Flowgroup, action: Action, name: string) {
+    this.project = project;
+    this.flowgroup = flowgroup;
+    this.action = action;
+    this.sources = sourceNames(action.fields.source);
+    this.line = lineAt(action.site, []);
+    const { file } = flowgroup.site;
+    this.task = {
+      name,
+      group: flowgroup.id,
+      pipeline: flowgroup.pipeline,
+      file,
+      line: action.site.file === file ? this.line : lineAt(flowgroup.site, ["use_template"]),
+      entity: "PIPELINE",
+      sql: [],
+      description: textOf(action.fields.description),
+      tags: flowgroup.blueprint === undefined ? undefined : [blueprintTag(flowgroup.blueprint)],
+    };
+  }
+
+  /** Under `trustDependsOn`, an action that lists its reads has its SQL and Python left unopened. */
+  get trusted(): boolean {
+    return this.project.trustDependsOn && this.action.dependsOn.length > 0;
+  }
+
+  /** Where the rows of a load or a transform go. */
+  get view(): Destination | undefined {
+    const target = textOf(this.action.fields.target);
+    if (target === undefined) return undefined;
+    const { name, transientIn } = this.project.producers.view(this.flowgroup.pipeline, target);
+    return { name, transientIn, mode: "create", type: "VIEW" };
+  }
+
+  /** The view or table that a name means here. `spell` is asked only for one that nothing in the project makes. */
+  match(written: string, spell?: (name: string) => string): TableRef {
+    const name = canonical(written);
+    const found = this.project.producers.match(this.flowgroup.pipeline, name);
+    if (found && !Array.isArray(found)) return found;
+    const external = { name, spelling: spell?.(name) ?? written };
+    if (!found) return external;
+    const message = `${name} could be ${found.map((table) => table.name).join(" or ")}, so it is left external; add its catalog`;
+    this.project.files.warn("HW-LHP-006", message, this.action.site);
+    // A sink with no catalog has this very name, and the linker would join the two.
+    return found.some((table) => table.name === name) ? { ...external, transientIn: this.task.name } : external;
+  }
+
+  /** A file, folder or topic outside the catalog. */
+  landing(name: string): TableRef {
+    this.project.landings.add(name);
+    return { name, path: true };
+  }
+
+  /** Says what a name in this task's SQL means. */
+  bind(name: string, table: TableRef): void {
+    if (!this.bound) {
+      const bound = new Map<string, TableRef>();
+      this.bound = bound;
+      this.task.bind = (mentioned) => bound.get(mentioned);
+    }
+    this.bound.set(name, table);
+  }
+
+  /**
+   * Adds a SELECT that stands for what LHP generates. `sql` is given a stand-in for the name of `from`, so that
+   * thousands of actions share one text, which is read once.
+   */
+  async select(from: TableRef, sql: (input: string) => string, output: Destination | undefined): Promise<void> {
+    const input = INPUT + this.task.sql.length;
+    const script = await this.project.context.readSql(sql(input), "generic");
+    this.bind(input, from);
+    const [error] = script.diagnostics;
+    if (!error) this.task.sql.push({ script, file: this.action.site.file, lineOffset: this.line - 1, output });
+    else {
+      this.read(from);
+      this.opaque(`one of its columns or conditions is not SQL: ${error.message}`, output);
+    }
+  }
+
+  /** The rows of several tables, joined by column name. */
+  async append(from: TableRef[], sql: (input: string) => string, output: Destination | undefined): Promise<void> {
+    for (const [index, table] of from.entries()) {
+      await this.select(table, sql, index && output ? { ...output, mode: "insert", byName: true } : output);
+    }
+  }
+
+  read(table: TableRef): void {
+    const same = (other: TableRef): boolean => other.name === table.name && other.transientIn === table.transientIn;
+    if (this.task.reads?.some(same)) return;
+    for (const { script } of this.task.sql) {
+      const mentions = script.outline.flatMap(({ reads }) => reads);
+      if (mentions.some(({ name }) => same(this.bound?.get(name) ?? { name }))) return;
+    }
+    this.task.reads = [...(this.task.reads ?? []), table];
+  }
+
+  write(table: TableRef): void {
+    this.task.writes = [...(this.task.writes ?? []), table];
+  }
+
+  untraced(reason: string): void {
+    this.task.untraced = [...(this.task.untraced ?? []), { reason, file: this.action.site.file, line: this.line }];
+  }
+
+  /** The action fills `output` in a way that gives table edges only. */
+  opaque(reason: string, output: Destination | undefined): void {
+    if (output) this.write(output);
+    this.untraced(reason);
+  }
+
+  /** A non-empty `depends_on` silences these. */
+  warn(code: ReadWarning["code"], message: string, file: string, line: number): void {
+    if (this.action.dependsOn.length) return;
+    const { pipeline, name: flowgroup, site } = this.flowgroup;
+    const actionFile = site.file;
+    this.project.warnings.push({
+      code,
+      message,
+      file,
+      line,
+      pipeline,
+      flowgroup,
+      action: this.action.name,
+      actionFile,
+    });
+    const advice = `${message} Name what it reads in the action's depends_on.`;
+    this.project.files.report({ code, severity: "warning", message: advice, file, line });
+  }
+}

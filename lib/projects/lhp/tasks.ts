@@ -1,0 +1,63 @@
+import type { Task } from "../../model/task.ts";
+import type { Action } from "./actions.ts";
+import { runLoad } from "./loads.ts";
+import { textsOf } from "./mapping.ts";
+import { addMetadata } from "./metadata.ts";
+import { writtenName } from "./namespace.ts";
+import { canonical } from "./producers.ts";
+import { hasSql, runSqlOf } from "./sql-body.ts";
+import { type Linking, Step } from "./step.ts";
+import { addQuarantine, runTransform } from "./transforms.ts";
+import { runWrite } from "./writes.ts";
+
+/** One task for each action, in discovery order. */
+export async function tasksOf(project: Linking): Promise<Task[]> {
+  const tasks: Task[] = [];
+  const uses = new Map<string, number>();
+  for (const flowgroup of project.flowgroups) {
+    for (const action of flowgroup.actions) {
+      const name = `${flowgroup.id}.${action.name}`;
+      const use = (uses.get(name) ?? 0) + 1;
+      uses.set(name, use);
+      if (use > 1)
+        project.files.warn("HW-LHP-003", `another action is named ${name}; this is ${name}#${use}`, action.site);
+      const step = new Step(project, flowgroup, action, use > 1 ? `${name}#${use}` : name);
+      await run(step);
+      if (takesMetadata(action)) addMetadata(step);
+      if (action.kind === "data_quality" && action.fields.mode === "quarantine") await addQuarantine(step);
+      for (const source of step.sources) step.read(step.match(source));
+      for (const entry of action.dependsOn) step.read(step.match(entry, canonical));
+      tasks.push(step.task);
+    }
+  }
+  return tasks;
+}
+
+function run(step: Step): Promise<void> | void {
+  const { type, kind, fields } = step.action;
+  if (kind === undefined) {
+    const table = writtenName(fields);
+    return step.opaque(
+      "its sub-type is unknown",
+      table === undefined ? step.view : { name: canonical(table), mode: "insert" },
+    );
+  }
+  if (type === "load") return runLoad(step);
+  if (type === "transform") return runTransform(step);
+  return type === "write" ? runWrite(step) : runTest(step);
+}
+
+/** A test reads its tables and changes none. */
+function runTest(step: Step): Promise<void> | void {
+  const { fields } = step.action;
+  if (fields.reference || fields.lookup_table)
+    step.sources.push(...textsOf(fields.reference), ...textsOf(fields.lookup_table));
+  if (hasSql(fields)) return runSqlOf(step, fields, [], step.view);
+  const { view } = step;
+  if (view) step.write(view);
+}
+
+/** Table writes and schema transforms add none in the code that LHP generates. */
+function takesMetadata({ type, kind }: Action): boolean {
+  return type === "load" || kind === "sink" || (type === "transform" && kind !== "schema");
+}
