@@ -6,6 +6,8 @@ import type { EdgeRows } from "./edge-rows.ts";
 
 /** Tables, tasks, projects and strings refer to each other by index. This is the index of nothing. */
 export const NONE = -1;
+/** The name of the columns that nobody has listed. */
+export const STAR = "*";
 
 export interface GraphTable {
   /** As shown: without the default catalog. */

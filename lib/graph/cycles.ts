@@ -1,0 +1,51 @@
+import { at, compareText, groupBy } from "../model/collections.ts";
+import type { Diagnostic } from "../model/diagnostic.ts";
+import type { Dag, Level } from "../model/documents.ts";
+import { components, digraphOf, loopThrough } from "./digraph.ts";
+import type { GraphTask, TaskGraph } from "./graph.ts";
+import { inFolder, rollUp, runningTasks } from "./roll-up.ts";
+
+const MOST_CYCLES = 20;
+
+export interface Cycle extends Readonly<Dag["cycles"][number]> {
+  /** The tasks of the nodes on its path. */
+  tasks: GraphTask[];
+}
+
+/** One loop for each knot of nodes. Folders are not units of deployment, so only tasks can loop there. */
+export function cyclesAt(graph: TaskGraph, tasks: readonly number[], level: Level): Cycle[] {
+  const { names, members, feeds, nodeOf } = rollUp(graph, tasks, (task) => (inFolder(graph, task) ? "action" : level));
+  const component = components(feeds);
+  const knots = [...groupBy(names.keys(), (node) => component[node]).values()].filter((nodes) => nodes.length > 1);
+  if (knots.length === 0) return [];
+  const taskKnot = components(digraphOf(graph.tasks.length, graph.dependencies));
+  const crossing = graph.dependencies.filter(
+    ({ source, target }) => taskKnot[source] === taskKnot[target] && nodeOf.get(source) !== nodeOf.get(target),
+  );
+  const onTaskCycle = new Set(crossing.map(({ source }) => nodeOf.get(source)));
+  return knots.slice(0, MOST_CYCLES).flatMap((nodes) => {
+    const start = nodes.reduce((a, b) => (compareText(at(names, a), at(names, b)) <= 0 ? a : b));
+    const tasksOf = (path: number[]): GraphTask[] =>
+      path.flatMap((node) => at(members, node).map((task) => at(graph.tasks, task)));
+    const path = loopThrough(feeds, start, new Set(nodes));
+    if (level !== "action" && tasksOf(nodes).every((task) => inFolder(graph, task))) return [];
+    const isRollUp = !nodes.some((node) => onTaskCycle.has(node));
+    return [{ level, path: path.map((node) => at(names, node)), rollUp: isRollUp, tasks: tasksOf(path) }];
+  });
+}
+
+export function cycleDiagnostic(graph: TaskGraph, { level, path, rollUp: isRollUp, tasks }: Cycle): Diagnostic {
+  const { file, line, project, pipeline } = at(tasks, 0);
+  const { code = "HW-DAG-001", dependentsFirst } = at(graph.projects, project).cycleStyle ?? {};
+  const loop = `circular dependency detected: ${(dependentsFirst ? path.toReversed() : path).join(" -> ")}`;
+  if (!isRollUp) return { code, severity: "error", message: loop, file, line };
+  const harmless = tasks.every((task) => task.pipeline === pipeline);
+  const message = `${loop} (only after roll-up to ${level}s: the tasks themselves form no cycle${harmless ? ", and the stages still stand" : ""})`;
+  return { code, severity: harmless ? "warning" : "error", message, file, line };
+}
+
+export function taskCycleDiagnostics(graph: TaskGraph): Diagnostic[] {
+  const component = components(digraphOf(graph.tasks.length, graph.dependencies));
+  if (new Set(component).size === graph.tasks.length) return [];
+  return cyclesAt(graph, runningTasks(graph), "action").map((cycle) => cycleDiagnostic(graph, cycle));
+}

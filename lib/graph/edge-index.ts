@@ -1,0 +1,9 @@
+import { derived } from "./derived.ts";
+import { Field, indexRows } from "./edge-rows.ts";
+import type { Graph } from "./graph.ts";
+
+/** The rows of the edges that end at each table. */
+export const rowsInto = derived((graph: Graph) => indexRows(graph.edges, Field.target, graph.tables.length));
+
+/** The rows of the edges that start at each table. */
+export const rowsOutOf = derived((graph: Graph) => indexRows(graph.edges, Field.source, graph.tables.length));

@@ -1,0 +1,74 @@
+import { at } from "../model/collections.ts";
+import type { IndirectUse } from "../model/query.ts";
+
+/** Every edge of a graph, as rows of integers with the fields of `Field`. */
+export type EdgeRows = Int32Array;
+
+/** Tables and tasks are indexes into the graph's lists, names, expressions and files into its strings. */
+export const Field = {
+  source: 0,
+  sourceName: 1,
+  target: 2,
+  targetName: 3,
+  bits: 4,
+  expression: 5,
+  task: 6,
+  file: 7,
+  line: 8,
+} as const;
+const WIDTH = 9;
+
+/** The low three bits of a row. */
+export const ROW_KINDS = ["table", "copy", "expression", "constant", "filter", "join", "group", "sort"] as const;
+export type RowKind = (typeof ROW_KINDS)[number];
+
+export const isIndirect = (kind: RowKind): kind is IndirectUse =>
+  kind === "filter" || kind === "join" || kind === "group" || kind === "sort";
+
+export const AMBIGUOUS = 8;
+/** From `source.*` to `target.*`, each column keeping its name. */
+export const NAMES_PASS = 16;
+/** The target has several such edges, so a given name may have come along another. */
+export const NAMES_UNSURE = 32;
+
+export const rowCount = (rows: EdgeRows): number => rows.length / WIDTH;
+export const cell = (rows: EdgeRows, row: number, field: number): number => rows[row * WIDTH + field] as number;
+export const kindOf = (rows: EdgeRows, row: number): RowKind => at(ROW_KINDS, cell(rows, row, Field.bits) & 7);
+export const hasBit = (rows: EdgeRows, row: number, bit: number): boolean => (cell(rows, row, Field.bits) & bit) !== 0;
+
+const ROWS_PER_BLOCK = 512;
+
+/** Grows by blocks, since doubling one array would for a moment hold three times the edges. */
+export class EdgeWriter {
+  private readonly blocks: Int32Array[] = [];
+  count = 0;
+
+  add(row: readonly number[]): void {
+    const slot = this.count++ % ROWS_PER_BLOCK;
+    if (slot === 0) this.blocks.push(new Int32Array(ROWS_PER_BLOCK * WIDTH));
+    at(this.blocks, this.blocks.length - 1).set(row, slot * WIDTH);
+  }
+
+  finish(): EdgeRows {
+    const rows = new Int32Array(this.count * WIDTH);
+    for (const [index, block] of this.blocks.splice(0).entries()) {
+      const start = index * ROWS_PER_BLOCK * WIDTH;
+      rows.set(block.subarray(0, rows.length - start), start);
+    }
+    return rows;
+  }
+}
+
+export type RowsByTable = (table: number) => Int32Array;
+
+/** Groups row numbers by the table in one field. The rows with no table there are under NONE. */
+export function indexRows(rows: EdgeRows, field: number, tableCount: number): RowsByTable {
+  const count = rowCount(rows);
+  const starts = new Int32Array(tableCount + 2);
+  for (let row = 0; row < count; row++) (starts[cell(rows, row, field) + 2] as number)++;
+  for (let slot = 1; slot < starts.length; slot++) (starts[slot] as number) += at(starts, slot - 1);
+  const next = starts.slice();
+  const ordered = new Int32Array(count);
+  for (let row = 0; row < count; row++) ordered[(next[cell(rows, row, field) + 1] as number)++] = row;
+  return (table) => ordered.subarray(starts[table + 1], starts[table + 2]);
+}

@@ -1,0 +1,60 @@
+import { at, compareText, defined } from "../model/collections.ts";
+import type { ColumnEdge, IndirectEdge, Lineage, LineageNode, Untraced } from "../model/documents.ts";
+import { columnsOf } from "./columns.ts";
+import { AMBIGUOUS, cell, Field, hasBit, isIndirect, kindOf, NAMES_UNSURE } from "./edge-rows.ts";
+import { type Graph, NONE } from "./graph.ts";
+import type { Hop } from "./walk.ts";
+
+type Edges = Pick<Lineage, "tables" | "columns" | "indirect">;
+
+export const noEdges = (): Edges => ({ tables: [], columns: [], indirect: [] });
+
+/** Makes the object for one row, which is only ever done for an answer. */
+export function addEdge(edges: Edges, graph: Graph, row: number, hop?: Hop): void {
+  const value = (field: number): number => cell(graph.edges, row, field);
+  const source = graph.tables[value(Field.source)]?.name ?? null;
+  const target = graph.tables[value(Field.target)]?.name ?? null;
+  const task = at(graph.tasks, value(Field.task)).name;
+  const file = at(graph.strings, value(Field.file));
+  const line = value(Field.line);
+  const walked = hop && { direction: hop.direction, depth: hop.depth };
+  const kind = kindOf(graph.edges, row);
+  if (kind === "table") {
+    edges.tables.push({ source, target, task, file, line, ...walked });
+    return;
+  }
+  const name = (field: number): string => hop?.through ?? graph.strings[value(field)] ?? "";
+  let edge: ColumnEdge | IndirectEdge;
+  if (isIndirect(kind)) {
+    edge = { source: { table: source ?? "", column: name(Field.sourceName) }, target, use: kind, task, file, line };
+    edges.indirect.push(edge);
+  } else {
+    const from = source === null ? null : { table: source, column: name(Field.sourceName) };
+    const to = target === null ? null : { table: target, column: name(Field.targetName) };
+    const expression = graph.strings[value(Field.expression)];
+    edge =
+      expression === undefined
+        ? { source: from, target: to, kind, task, file, line }
+        : { source: from, target: to, kind, expression, task, file, line };
+    edges.columns.push(edge);
+  }
+  if (hasBit(graph.edges, row, AMBIGUOUS) || (hop?.through !== undefined && hasBit(graph.edges, row, NAMES_UNSURE)))
+    edge.ambiguous = true;
+  if (walked) Object.assign(edge, walked);
+}
+
+export function nodesFor(graph: Graph, tables: Iterable<number>): LineageNode[] {
+  const nodes: LineageNode[] = [];
+  for (const table of tables) {
+    if (table === NONE) continue;
+    const { name, type, external, owner, location, transient } = at(graph.tables, table);
+    const partial = at(graph.columns, table).complete ? undefined : (true as const);
+    if (!transient)
+      nodes.push({ name, type, external, columns: columnsOf(graph, table), ...defined({ partial, owner, location }) });
+  }
+  return nodes.sort((a, b) => compareText(a.name, b.name));
+}
+
+export function untracedEntry(graph: Graph, { task, file, line, reason }: Graph["untraced"][number]): Untraced {
+  return { task: at(graph.tasks, task).name, file, line, reason };
+}

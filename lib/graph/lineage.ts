@@ -1,0 +1,144 @@
+import { append, at, compareText, groupBy } from "../model/collections.ts";
+import type { Lineage, LineageQuery } from "../model/documents.ts";
+import { HeadwaterError, unknownName } from "../model/errors.ts";
+import { columnsOf } from "./columns.ts";
+import { derived } from "./derived.ts";
+import { rowsInto, rowsOutOf } from "./edge-index.ts";
+import { cell, Field, isIndirect, kindOf } from "./edge-rows.ts";
+import { findTable, plainName } from "./find-table.ts";
+import { type Graph, NONE, STAR } from "./graph.ts";
+import { addEdge, nodesFor, noEdges, untracedEntry } from "./lineage-document.ts";
+import { type Direction, type Hop, walk } from "./walk.ts";
+
+/** A whole project's lineage, or a walk from a table or column. */
+export function lineage(graph: Graph, query: LineageQuery = {}): Lineage {
+  if (query.table !== undefined) return walked(graph, findTable(graph, query.table), query);
+  if (query.column !== undefined) throw new HeadwaterError("invalid", "a column needs its table: give both");
+  return page(graph, query.offset ?? 0, query.limit ?? Number.POSITIVE_INFINITY);
+}
+
+/** The tables by name, then the reads with no write. */
+const targetOrder = derived((graph: Graph) => [
+  ...[...graph.tables.keys()].sort((a, b) => compareText(at(graph.tables, a).name, at(graph.tables, b).name)),
+  NONE,
+]);
+
+/** Offsets count edges. What is not an edge, such as a table with none, is on the first page. */
+function page(graph: Graph, offset: number, limit: number): Lineage {
+  const edges = noEdges();
+  const tables = new Set<number>();
+  let position = 0;
+  for (const table of targetOrder(graph)) {
+    const rows = rowsInto(graph)(table);
+    for (const row of rows.subarray(Math.max(0, offset - position), Math.max(0, offset + limit - position))) {
+      addEdge(edges, graph, row);
+      tables.add(table).add(cell(graph.edges, row, Field.source));
+    }
+    position += rows.length;
+    if (offset === 0 && rows.length === 0 && rowsOutOf(graph)(table).length === 0) tables.add(table);
+  }
+  return {
+    nodes: nodesFor(graph, tables),
+    ...edges,
+    untraced: offset > 0 ? [] : graph.untraced.map((entry) => untracedEntry(graph, entry)),
+    diagnostics: offset > 0 ? [] : [...graph.diagnostics],
+    ...(offset + limit < position && { truncated: true, next: offset + limit }),
+  };
+}
+
+function walked(graph: Graph, table: number, query: LineageQuery): Lineage {
+  const {
+    direction = "both",
+    depth = Number.POSITIVE_INFINITY,
+    indirect = false,
+    limit = Number.POSITIVE_INFINITY,
+  } = query;
+  const column = query.column === undefined ? undefined : findColumn(graph, table, query.column);
+  const directions: Direction[] = direction === "both" ? ["upstream", "downstream"] : [direction];
+  const walks = directions.map((way) => walk(graph, [{ table, column }], { direction: way, depth, indirect, limit }));
+  const hops = walks.flatMap((found) => found.hops);
+  const beside = companions(graph, hops, column === undefined, indirect);
+  // A table walk keeps its table edges, and fills what is left of the limit with their columns.
+  const room = column === undefined ? Math.max(0, limit - hops.length) : beside.length;
+
+  const edges = noEdges();
+  for (const hop of [...hops, ...beside.slice(0, room)]) addEdge(edges, graph, hop.row, hop);
+  const tables = new Set(walks.flatMap((found) => [...found.tables]));
+  const gaps = new Set(
+    walks.flatMap((found, index) =>
+      [...found.tables].flatMap((reached) => gapsAround(graph)[at(directions, index)].get(reached) ?? []),
+    ),
+  );
+  const files = new Set([...edges.tables.map((edge) => edge.file), ...[...gaps].map((gap) => gap.file)]);
+  return {
+    nodes: nodesFor(graph, tables),
+    ...edges,
+    untraced: [...gaps].slice(0, limit).map((entry) => untracedEntry(graph, entry)),
+    // A file that could not be read may hide an edge anywhere.
+    diagnostics: graph.diagnostics
+      .filter(({ severity, file }) => severity === "error" || files.has(file))
+      .slice(0, limit),
+    start: { table: at(graph.tables, table).name, ...(column !== undefined && { column }) },
+    truncated: walks.some((found) => found.truncated) || beside.length > room,
+  };
+}
+
+/** The column edges beside a walk's table edges, or the table edges beside its column edges. */
+function companions(graph: Graph, hops: readonly Hop[], wantColumns: boolean, indirect: boolean): Hop[] {
+  const { edges } = graph;
+  const found: Hop[] = [];
+  for (const [direction, sameWay] of groupBy(hops, (hop) => hop.direction)) {
+    for (const [target, sameTarget] of groupBy(sameWay, (hop) => cell(edges, hop.row, Field.target))) {
+      const depths = new Map(sameTarget.toReversed().map((hop) => [cell(edges, hop.row, Field.source), hop.depth]));
+      if (wantColumns && direction === "upstream") depths.set(NONE, at(sameTarget, 0).depth);
+      for (const row of rowsInto(graph)(target)) {
+        const kind = kindOf(edges, row);
+        if ((kind === "table") === wantColumns || (isIndirect(kind) && !indirect)) continue;
+        const source = cell(edges, row, Field.source);
+        const depth = depths.get(source);
+        if (depth !== undefined && (wantColumns || source !== NONE)) found.push({ row, direction, depth });
+      }
+    }
+  }
+  return found.sort((a, b) => compareText(b.direction, a.direction) || a.depth - b.depth);
+}
+
+/** For each table, what was not traced in the tasks that write it and in those that read it. */
+const gapsAround = derived((graph: Graph) => {
+  const around: Record<Direction, Map<number, Graph["untraced"]>> = { upstream: new Map(), downstream: new Map() };
+  const behind = new Map<number, number[]>();
+  const ahead = new Map<number, number[]>();
+  for (const { reads, writes } of graph.tasks) {
+    for (const table of reads)
+      if (at(graph.tables, table).transient) for (const next of writes) append(ahead, table, next);
+    for (const table of writes)
+      if (at(graph.tables, table).transient) for (const next of reads) append(behind, table, next);
+  }
+  const pastTransients = (tables: number[], links: Map<number, number[]>): Set<number> => {
+    const reached = new Set(tables);
+    for (const table of reached) for (const next of links.get(table) ?? []) reached.add(next);
+    return reached;
+  };
+  for (const gap of graph.untraced) {
+    const { reads, writes } = at(graph.tasks, gap.task);
+    for (const table of pastTransients(writes, ahead)) append(around.upstream, table, gap);
+    for (const table of pastTransients(reads, behind)) append(around.downstream, table, gap);
+  }
+  return around;
+});
+
+function findColumn(graph: Graph, table: number, wanted: string): string {
+  const names = columnsOf(graph, table);
+  const name = names.includes(wanted.toLowerCase()) ? wanted.toLowerCase() : plainName(wanted);
+  if (name === STAR || names.includes(name)) return name;
+  const { complete } = at(graph.columns, table);
+  const carries =
+    (field: number) =>
+    (row: number): boolean => {
+      const carried = graph.strings[cell(graph.edges, row, field)];
+      return carried === name || (carried === STAR && !complete);
+    };
+  if (rowsInto(graph)(table).some(carries(Field.targetName)) || rowsOutOf(graph)(table).some(carries(Field.sourceName)))
+    return name;
+  throw new HeadwaterError("not-found", `${at(graph.tables, table).name}: ${unknownName("column", wanted, names)}`);
+}

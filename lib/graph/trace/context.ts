@@ -1,0 +1,15 @@
+import type { TaskPlace } from "../graph.ts";
+import type { Relation } from "./relation.ts";
+
+/** What tracing one statement needs from the project around it. */
+export interface TraceContext {
+  lateralAliases: boolean;
+  place(line: number): TaskPlace;
+  /** A table by the name that the statement gives it. Its index is absent where it is traced through. */
+  table(name: string, line: number, isTarget: boolean): { relation: Relation; index?: number };
+  untraced(reason: string, line: number): void;
+  /** A column that is named and not there, with the table that should have it if the name says which. */
+  missing(column: string, table: number | undefined, line: number): string;
+  /** Counts work, and throws once a statement has cost too much. */
+  spend(columns: number): void;
+}

@@ -1,0 +1,46 @@
+import { addHashes } from "../../model/hash.ts";
+import type { Source } from "../../model/query.ts";
+import type { TraceContext } from "./context.ts";
+import { type Column, listed, merged, type Usage, unknownColumn, without } from "./relation.ts";
+import { columnIn, type Scope, type ScopeSource } from "./scope.ts";
+
+/**
+ * Adds a source to a scope, and returns what `*` lists after the join. `visible` is what it listed before.
+ * USING and NATURAL put the shared columns first, once.
+ */
+export function join(
+  scope: Scope,
+  usage: Usage,
+  visible: Column[],
+  source: Source,
+  right: ScopeSource,
+  context: TraceContext,
+): Column[] {
+  const added = right.filterOnly ? [] : listed(right.columns);
+  const shared = source.natural ? sharedNames(visible, right, source.line, context) : (source.using ?? []);
+  const keys = shared.map((name) => {
+    const side = (column: Column | undefined, table?: number): Column =>
+      column ?? unknownColumn(name, context.missing(name, table, source.line));
+    const left = side(scope.joined.get(name) ?? columnIn(scope.sources, name));
+    const both = merged(name, [left, side(columnIn([right], name), right.table)]);
+    usage.indirect.push({ origins: both.origins, use: "join", place: context.place(source.line) });
+    usage.print = addHashes(usage.print, both.print);
+    scope.joined.set(name, right.filterOnly ? left : both);
+    return both;
+  });
+  scope.sources.push(right);
+  if (keys.length === 0 || right.filterOnly) {
+    for (const column of added) visible.push(column);
+    return visible;
+  }
+  const others = [...visible, ...added].filter((column) => !shared.includes(column.name));
+  return [...keys, ...others.map((column) => (column.star ? without(column, shared) : column))];
+}
+
+function sharedNames(left: readonly Column[], right: ScopeSource, line: number, context: TraceContext): string[] {
+  if ([...left, ...listed(right.columns)].some((column) => column.star)) {
+    context.untraced("NATURAL JOIN of a table whose columns are not known", line);
+  }
+  const names = new Set(right.columns.map((column) => column.name));
+  return [...new Set(left.filter((column) => !column.star && names.has(column.name)).map((column) => column.name))];
+}

@@ -1,0 +1,97 @@
+import { at } from "../../model/collections.ts";
+import { STAR } from "../graph.ts";
+import { type Column, doubted, listed, mayHold, merged, pick, without } from "./relation.ts";
+
+const isStar = (column: Column): boolean => column.star !== undefined;
+const UNKNOWN_POSITION = "columns are matched by position after a * whose columns are not known";
+
+/**
+ * Lines columns up with `count` positions. Those before the first unknown `*` keep their places; when `exact` says that
+ * the counts agree, so do those after the last. The rest are `unplaced`.
+ */
+export function align(
+  columns: readonly Column[],
+  count: number,
+  exact: boolean,
+): { placed: (Column | undefined)[]; unplaced: Column[] } {
+  const firstStar = columns.findIndex(isStar);
+  if (firstStar < 0) return { placed: columns.slice(0, count), unplaced: [] };
+  const tail = exact ? Math.min(columns.length - 1 - columns.findLastIndex(isStar), Math.max(0, count - firstStar)) : 0;
+  const placed = Array.from({ length: count }, (_, index) => {
+    if (index < firstStar) return columns[index];
+    return index >= count - tail ? columns[columns.length - count + index] : undefined;
+  });
+  return { placed, unplaced: columns.slice(firstStar, columns.length - tail) };
+}
+
+/** What a position holds when any of these columns could have landed on it. */
+export function anyOf(name: string, unplaced: readonly Column[]): Column {
+  return doubted(merged(name, unplaced), UNKNOWN_POSITION);
+}
+
+/** `t (a, b)` */
+export function renamedInOrder(columns: readonly Column[], names: readonly string[]): Column[] {
+  const visible = listed(columns);
+  const { placed, unplaced } = align(visible, names.length, false);
+  const named = names.flatMap((name, index) => {
+    const column = placed[index];
+    if (column) return [{ ...column, name }];
+    return unplaced.length > 0 ? [anyOf(name, unplaced)] : [];
+  });
+  return [
+    ...named,
+    ...(unplaced.length > 0 ? [] : visible.slice(names.length)),
+    ...columns.filter((column) => !visible.includes(column)),
+  ];
+}
+
+export function unionByPosition(branches: readonly (readonly Column[])[]): Column[] {
+  const first = listed(at(branches, 0));
+  const parts = first.map((column) => [column]);
+  for (const branch of branches.slice(1)) {
+    for (const [index, column] of matching(first, listed(branch)).entries()) if (column) parts[index]?.push(column);
+  }
+  return first.map(({ name, star }, index) => ({ ...merged(name, at(parts, index)), ...(star && { star }) }));
+}
+
+/** For each column of a union's first branch, what a later branch puts there. */
+function matching(first: readonly Column[], branch: readonly Column[]): (Column | undefined)[] {
+  if (!first.some(isStar)) {
+    const { placed, unplaced } = align(branch, first.length, true);
+    return first.map(({ name }, index) => placed[index] ?? (unplaced.length > 0 ? anyOf(name, unplaced) : undefined));
+  }
+  const sameShape =
+    first.length === branch.length && first.every((column, index) => isStar(column) === isStar(at(branch, index)));
+  if (sameShape) return branch.map((column, index) => (column.star ? likeFirst(column, at(first, index)) : column));
+  const lead = first.findIndex(isStar);
+  const { placed, unplaced } = align(branch, lead, false);
+  const rest = unplaced.length > 0 ? unplaced : branch.slice(lead);
+  return first.map(({ name }, index) => placed[index] ?? anyOf(name, rest));
+}
+
+/** Two stars in a union line up by name only if their tables list the same columns in the same order. */
+function likeFirst(star: Column, first: Column): Column {
+  const sameTables = star.origins.every(({ table }) => first.origins.some((origin) => origin.table === table));
+  return sameTables
+    ? star
+    : doubted(star, "a UNION of * over tables whose columns are not known is taken to line up by name");
+}
+
+export function unionByName(branches: readonly (readonly Column[])[]): Column[] {
+  const parts = new Map<string, Column[]>();
+  for (const branch of branches) for (const { name } of listed(branch)) parts.set(name, []);
+  for (const branch of branches) {
+    const stars = listed(branch).filter(isStar);
+    for (const column of listed(branch)) parts.get(column.name)?.push(column);
+    if (stars.length === 0) continue;
+    const named = new Set(branch.map((column) => column.name));
+    for (const [name, columns] of parts) {
+      if (named.has(name)) continue;
+      const doubt = `a branch of a union by name may or may not have ${name}`;
+      for (const star of stars) if (mayHold(star, name)) columns.push(doubted(pick(star, name), doubt));
+    }
+  }
+  return [...parts].map(([name, columns]) =>
+    name === STAR ? without(merged(name, columns), []) : merged(name, columns),
+  );
+}

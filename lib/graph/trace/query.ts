@@ -1,0 +1,171 @@
+import { addHashes, hashText, mix } from "../../model/hash.ts";
+import type { Cte, Opaque, Query, Select, SetOperation, Source, WithClause } from "../../model/query.ts";
+import { STAR } from "../graph.ts";
+import type { TraceContext } from "./context.ts";
+import { join } from "./from.ts";
+import { renamedInOrder, unionByName, unionByPosition } from "./positions.ts";
+import { type Column, newUsage, type Relation, type Usage, unknownColumn } from "./relation.ts";
+import type { Scope, ScopeSource } from "./scope.ts";
+import { type Frame, traceClause, traceOutputs } from "./select.ts";
+
+/** What a query can see from where it stands. */
+export interface Surroundings {
+  context: TraceContext;
+  cte(name: string): Relation | undefined;
+  scope: Scope | undefined;
+}
+
+export function traceQuery(query: Query, outside: Surroundings): Relation {
+  const around = withCtes(query, outside);
+  if (query.kind === "select") return traceSelect(query, around);
+  return query.kind === "set" ? traceSet(query, around) : traceOpaque(query, around);
+}
+
+/** Traces each CTE once, in order, so that a long chain of them takes no stack. */
+export function withCtes({ ctes, recursive }: WithClause, outside: Surroundings): Surroundings {
+  if (!ctes) return outside;
+  const traced = new Map<string, Relation>();
+  const waiting = new Map(ctes.map((cte) => [cte.name, cte]));
+  const trace = (cte: Cte): Relation => {
+    waiting.delete(cte.name);
+    const remember = (relation: Relation): void => void traced.set(cte.name, relation);
+    const relation = cte.recursive ? traceRecursive(cte, around, remember) : traceCte(cte, cte.query, around);
+    remember(relation);
+    return relation;
+  };
+  const around: Surroundings = {
+    ...outside,
+    cte(name) {
+      const found = traced.get(name) ?? (recursive && waiting.has(name) ? undefined : outside.cte(name));
+      const later = found ? undefined : waiting.get(name);
+      return later ? trace(later) : found;
+    },
+  };
+  for (const cte of ctes) if (waiting.has(cte.name) || !traced.has(cte.name)) trace(cte);
+  return around;
+}
+
+function traceCte(cte: Cte, query: Query, around: Surroundings): Relation {
+  const { columns, usage } = traceQuery(query, around);
+  return { columns: cte.columns ? renamedInOrder(columns, cte.columns) : columns, usage };
+}
+
+/** Starts from the anchor, and feeds each result back in until no column gains a source. */
+function traceRecursive(cte: Cte, around: Surroundings, assume: (relation: Relation) => void): Relation {
+  assume({ columns: [{ name: STAR, origins: [], print: 0, star: {} }], usage: newUsage() });
+  const { query } = cte;
+  const anchor: Query = query.kind === "set" ? { ...query, branches: query.branches.slice(0, 1), clauses: [] } : query;
+  let relation = traceCte(cte, anchor, around);
+  for (let round = 0, before: number | undefined; round <= relation.columns.length + 1; round++) {
+    assume(relation);
+    relation = traceCte(cte, query, around);
+    const sources = sourcesHash(relation.columns);
+    if (sources === before) break;
+    before = sources;
+  }
+  return relation;
+}
+
+function sourcesHash(columns: readonly Column[]): number {
+  let hash = 0;
+  for (const [position, { origins }] of columns.entries()) {
+    for (const { table, column } of origins) hash = addHashes(hash, mix(mix(position, table), hashText(column)));
+  }
+  return hash;
+}
+
+function newScope({ scope, context }: Surroundings, windows: Scope["windows"] = []): Scope {
+  return {
+    sources: [],
+    joined: new Map(),
+    aliases: new Map(),
+    windows,
+    parent: scope,
+    reading: "where",
+    lateralAliases: context.lateralAliases,
+  };
+}
+
+function newFrame(around: Surroundings, scope: Scope, usage: Usage, visible: readonly Column[]): Frame {
+  const subquery = (query: Query): Relation => {
+    const relation = traceQuery(query, { ...around, scope });
+    usage.inputs.push(relation.usage);
+    return relation;
+  };
+  return { context: around.context, scope, usage, visible, subquery };
+}
+
+/** A FROM-less select, in which to trace an expression that stands alone. */
+export function emptyFrame(around: Surroundings): Frame {
+  return newFrame(around, newScope(around), newUsage(), []);
+}
+
+function readFrom(from: readonly Source[], scope: Scope, usage: Usage, around: Surroundings): Column[] {
+  let visible: Column[] = [];
+  for (const source of from)
+    visible = join(scope, usage, visible, source, readSource(source, scope, usage, around), around.context);
+  return visible;
+}
+
+function readSource(source: Source, scope: Scope, usage: Usage, around: Surroundings): ScopeSource {
+  let relation: Relation | undefined;
+  let table: number | undefined;
+  if (source.kind === "query") relation = traceQuery(source.query, source.lateral ? { ...around, scope } : around);
+  else {
+    relation = source.cte ? around.cte(source.name) : undefined;
+    if (!relation)
+      ({ relation, index: table } = around.context.table(source.name, source.line, source.target === true));
+  }
+  usage.inputs.push(relation.usage);
+  around.context.spend(relation.columns.length);
+  return {
+    name: source.alias ?? (source.kind === "table" ? source.name : ""),
+    aliased: source.alias !== undefined,
+    table: source.columns ? undefined : table,
+    columns: source.columns ? renamedInOrder(relation.columns, source.columns) : relation.columns,
+    filterOnly: source.filterOnly === true,
+  };
+}
+
+function traceSelect(select: Select, around: Surroundings): Relation {
+  const scope = newScope(around, select.windows);
+  const usage = newUsage(select.print);
+  const frame = newFrame(around, scope, usage, readFrom(select.from, scope, usage, around));
+  scope.reading = "outputs";
+  const columns = traceOutputs(frame, select.outputs);
+  for (const clause of select.clauses ?? []) traceClause(frame, clause, columns);
+  return { columns, usage };
+}
+
+function traceSet(set: SetOperation, around: Surroundings): Relation {
+  const usage = newUsage(set.print);
+  const branches = set.branches.map((branch) => {
+    const relation = traceQuery(branch, around);
+    usage.inputs.push(relation.usage);
+    return relation.columns;
+  });
+  const columns = set.byName || branches.length === 0 ? unionByName(branches) : unionByPosition(branches);
+  if (set.clauses?.length) {
+    const scope = newScope(around);
+    scope.sources.push({ name: "", aliased: true, columns, filterOnly: false });
+    const frame = newFrame(around, scope, usage, columns);
+    // Some engines let ORDER BY after a union keep the qualifiers of its first branch.
+    for (const clause of set.clauses)
+      traceClause(
+        frame,
+        {
+          ...clause,
+          refs: clause.refs.map((ref) => (columns.some(({ name }) => name === ref[0]) ? ref : ref.slice(-1))),
+        },
+        columns,
+      );
+  }
+  return { columns, usage };
+}
+
+function traceOpaque({ from, reason, line, print }: Opaque, around: Surroundings): Relation {
+  const usage = newUsage(print);
+  readFrom(from, newScope(around), usage, around);
+  around.context.untraced(reason, line);
+  return { columns: [unknownColumn(STAR, reason)], usage };
+}

@@ -1,0 +1,123 @@
+import { addHashes, hashText, mix } from "../../model/hash.ts";
+import type { IndirectUse } from "../../model/query.ts";
+import { NONE, STAR, type TaskPlace } from "../graph.ts";
+
+/** In place of a table: the value has a source, but it could not be found. */
+export const UNKNOWN = -2;
+
+/** A step that is not a copy. */
+export interface Computation extends TaskPlace {
+  text: string;
+}
+
+/** A column of a real table that a value is made from; a constant, where `table` is NONE. */
+export interface Origin {
+  table: number;
+  column: string;
+  /** The last computation on the way here. Without one the value is a copy. */
+  via: Computation | undefined;
+  /** Why this may not be a source after all, or why the source is unknown. */
+  doubt: string | undefined;
+}
+
+export interface Column {
+  name: string;
+  origins: readonly Origin[];
+  /** A hash of how the value is computed, all the way from real tables. */
+  print: number;
+  /** Set where this stands for any number of unlisted columns. */
+  star?: StarRules;
+}
+
+export interface StarRules {
+  /** Names that are not among them. */
+  except?: ReadonlySet<string>;
+  /** Names that are known to be among them. */
+  includes?: ReadonlySet<string>;
+  pattern?: RegExp;
+  lastResort?: boolean;
+  /** They were mapped by position, so a name here says nothing of its name in the source. */
+  renamed?: boolean;
+}
+
+/** The tables that a query reads and the columns that pick its rows. It links to its inputs, so reuse costs nothing. */
+export interface Usage {
+  reads: { table: number; file: string; line: number }[];
+  indirect: { origins: readonly Origin[]; use: IndirectUse; place: TaskPlace }[];
+  inputs: Usage[];
+  print: number;
+}
+
+export interface Relation {
+  columns: readonly Column[];
+  usage: Usage;
+}
+
+export const newUsage = (print = 0): Usage => ({ reads: [], indirect: [], inputs: [], print });
+
+/** A usage and all behind it, each once. */
+export function usagesBehind(root: Usage): Set<Usage> {
+  const all = new Set([root]);
+  for (const usage of all) for (const input of usage.inputs) all.add(input);
+  return all;
+}
+
+export function unknownColumn(name: string, reason: string): Column {
+  const origins = [{ table: UNKNOWN, column: name, via: undefined, doubt: reason }];
+  return name === STAR ? { name, origins, print: 0, star: {} } : { name, origins, print: hashText(name) };
+}
+
+export function doubted(column: Column, doubt: string): Column {
+  return { ...column, origins: column.origins.map((origin) => (origin.doubt ? origin : { ...origin, doubt })) };
+}
+
+/** Each source once for each way that it arrives, and certain if any of those is. */
+export function distinctOrigins(origins: Origin[]): Origin[] {
+  if (origins.length < 2) return origins;
+  const kept = new Map<string, Origin>();
+  for (const origin of origins) {
+    const { table, column, via } = origin;
+    const key = via ? `${table} ${column} ${via.line} ${via.text}` : `${table} ${column}`;
+    const earlier = kept.get(key);
+    if (!earlier || (earlier.doubt && !origin.doubt)) kept.set(key, origin);
+  }
+  return kept.size === origins.length ? origins : [...kept.values()];
+}
+
+/** One column whose values come from any of these, as in a UNION or a USING. */
+export function merged(name: string, columns: readonly Column[]): Column {
+  const origins = distinctOrigins(columns.flatMap((column) => column.origins));
+  return { name, origins, print: columns.reduce((print, column) => addHashes(print, column.print), 0) };
+}
+
+/** The sources of a value that `via` computes from these. */
+export function computedFrom(inputs: readonly Column[], via: Computation): Origin[] {
+  const plain: Origin[] = [];
+  for (const input of inputs) {
+    for (const { table, column, doubt } of input.origins)
+      if (table !== NONE) plain.push({ table, column, via: undefined, doubt });
+  }
+  const origins = plain.length > 0 ? distinctOrigins(plain) : [{ table: NONE, column: "", via, doubt: undefined }];
+  for (const origin of origins) origin.via = via;
+  return origins;
+}
+
+export function mayHold({ star }: Column, name: string): boolean {
+  return star !== undefined && !star.except?.has(name) && (star.pattern?.test(name) ?? true);
+}
+
+/** One named column out of those that a star stands for. */
+export function pick(star: Column, name: string): Column {
+  const origins = star.star?.renamed
+    ? star.origins
+    : star.origins.map((origin) => (origin.column === STAR && !origin.via ? { ...origin, column: name } : origin));
+  return { name, origins, print: mix(star.print, hashText(name)) };
+}
+
+export function without(star: Column, names: Iterable<string>): Column {
+  return { ...star, star: { ...star.star, except: new Set([...(star.star?.except ?? []), ...names]) } };
+}
+
+/** The columns that `*` lists. */
+export const listed = (columns: readonly Column[]): readonly Column[] =>
+  columns.some((column) => column.star?.lastResort) ? columns.filter((column) => !column.star?.lastResort) : columns;

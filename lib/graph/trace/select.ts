@@ -1,0 +1,156 @@
+import { addHashes, hashText, mix } from "../../model/hash.ts";
+import type { Clause, ColumnPath, Expression, Output, Projection, Query, Star } from "../../model/query.ts";
+import { STAR } from "../graph.ts";
+import type { TraceContext } from "./context.ts";
+import { type Column, computedFrom, listed, merged, type Relation, type Usage, unknownColumn } from "./relation.ts";
+import { type Resolved, resolve, type Scope, sourceNamed } from "./scope.ts";
+import { columnPattern, modified } from "./stars.ts";
+
+/** One SELECT whose FROM has been read: all that its outputs and clauses are traced against. */
+export interface Frame {
+  context: TraceContext;
+  scope: Scope;
+  usage: Usage;
+  /** What a bare `*` lists. */
+  visible: readonly Column[];
+  subquery(query: Query): Relation;
+}
+
+export function traceOutputs(frame: Frame, outputs: readonly Projection[]): Column[] {
+  const columns: Column[] = [];
+  for (const output of outputs) {
+    if ("star" in output) {
+      for (const column of expandStar(frame, output, output.unused ? usedNames(frame, outputs) : []))
+        columns.push(column);
+      continue;
+    }
+    const column = traceOutput(frame, output, columns.length);
+    columns.push(column);
+    if (output.name === undefined) continue;
+    frame.scope.aliases.set(column.name, { column, shadows: output.refs.some((ref) => ref.at(-1) === column.name) });
+  }
+  frame.context.spend(columns.length);
+  return columns;
+}
+
+export function traceOutput(frame: Frame, output: Output, position: number): Column {
+  const [ref] = output.refs;
+  const isBare = output.text === undefined && ref !== undefined && output.refs.length === 1;
+  const name = output.name ?? (isBare ? ref.at(-1) : undefined) ?? `_col_${position}`;
+  if (!isBare) return computed(frame, name, output, inputsOf(frame, output));
+  const { columns, plain } = resolveRef(frame, ref, output.line);
+  const [column] = columns;
+  if (plain && column) return column.name === name ? column : { name, origins: column.origins, print: column.print };
+  return computed(frame, name, { ...output, text: ref.join("."), print: hashText(ref.at(-1) ?? "") }, columns);
+}
+
+export function traceClause(frame: Frame, clause: Clause, outputs: readonly Column[]): void {
+  const { use, afterOutputs, ordinals = [], line } = clause;
+  frame.scope.reading = use === "sort" ? "sorting" : use === "group" || afterOutputs ? "grouping" : "where";
+  const inputs = inputsOf(frame, clause);
+  const firstStar = outputs.findIndex((column) => column.star);
+  for (const ordinal of ordinals) {
+    const column = outputs[firstStar >= 0 ? Math.min(ordinal - 1, firstStar) : ordinal - 1];
+    if (column) inputs.push(column);
+  }
+  frame.usage.indirect.push({
+    origins: inputs.flatMap((input) => input.origins),
+    use,
+    place: frame.context.place(line),
+  });
+  frame.usage.print = addHashes(frame.usage.print, printOf(mix(hashText(use), clause.print ?? 0), inputs));
+}
+
+const printOf = (shape: number, inputs: readonly Column[]): number =>
+  inputs.reduce((print, input) => mix(print, input.print), shape);
+
+function computed(frame: Frame, name: string, expression: Expression, inputs: readonly Column[]): Column {
+  const { task, file, line } = frame.context.place(expression.line);
+  const origins = computedFrom(inputs, { task, file, line, text: expression.text ?? "" });
+  frame.context.spend(origins.length);
+  return { name, origins, print: printOf(expression.print ?? 0, inputs) };
+}
+
+/** The columns that go into an expression's value. */
+function inputsOf(frame: Frame, expression: Expression, seenWindows?: Set<string>): Column[] {
+  const inputs: Column[] = [];
+  const add = (columns: readonly Column[]): void => {
+    for (const column of columns) inputs.push(column);
+  };
+  for (const ref of expression.refs) {
+    const { columns, plain } = resolveRef(frame, ref, expression.line);
+    add(
+      plain
+        ? columns
+        : columns.map((column) => ({
+            ...column,
+            print: mix(column.print, ref.length > 1 ? hashText(ref.at(-1) ?? "") : 0),
+          })),
+    );
+  }
+  for (const star of expression.stars ?? []) add(expandStar(frame, star, []));
+  for (const query of expression.subqueries ?? []) {
+    const { columns, usage } = frame.subquery(query);
+    add([...listed(columns), rowsOf(usage)]);
+  }
+  for (const query of expression.exists ?? []) add([rowsOf(frame.subquery(query).usage)]);
+  for (const name of expression.windows ?? []) {
+    const window = frame.scope.windows.find((candidate) => candidate.name === name);
+    const seen = seenWindows ?? new Set<string>();
+    if (!window || seen.has(name)) continue;
+    const keys = inputsOf(frame, window, seen.add(name));
+    add([{ ...merged(name, keys), print: printOf(window.print ?? 0, keys) }]);
+  }
+  return inputs;
+}
+
+/** A subquery's filters change the value without being a source of it. */
+function rowsOf(usage: Usage): Column {
+  return { name: "", origins: [], print: usage.print };
+}
+
+function resolveRef({ scope, context }: Frame, ref: ColumnPath, line: number): Resolved {
+  const found = resolve(scope, ref);
+  if (found && "columns" in found) return found;
+  const name = found?.name ?? ref[0] ?? "";
+  const table = found?.lacking.table;
+  const reason = context.missing(name, table, line);
+  // The query says outright which table it means, and the list of columns may be what is out of date.
+  if (table === undefined) return { columns: [unknownColumn(name, reason)], plain: true };
+  context.untraced(reason, line);
+  const origins = [{ table, column: name, via: undefined, doubt: undefined }];
+  return { columns: [{ name, origins, print: hashText(name) }], plain: ref.at(-1) === name };
+}
+
+function expandStar(frame: Frame, star: Star, used: readonly string[]): readonly Column[] {
+  const pattern = star.pattern === undefined ? undefined : columnPattern(star.pattern);
+  if (star.pattern !== undefined && !pattern)
+    return [unknownColumn(STAR, `the column pattern ${star.pattern} cannot be matched`)];
+  const replacements = (star.replace ?? []).map((output, position) => traceOutput(frame, output, position));
+  return modified(starColumns(frame, star), star, pattern, [...(star.except ?? []), ...used], replacements);
+}
+
+function starColumns(frame: Frame, { of, value, line, lastResort }: Star): readonly Column[] {
+  const fieldsOf = (expression: Expression): Column[] => [
+    { ...computed(frame, STAR, expression, inputsOf(frame, expression)), star: { lastResort } },
+  ];
+  if (value) return fieldsOf({ ...value, text: value.text ?? value.refs[0]?.join(".") });
+  if (!of) return frame.visible;
+  const source = sourceNamed(frame.scope, of.join("."));
+  if (!source) return fieldsOf({ line, refs: [of], text: `${of.join(".")}.*` });
+  // `x.*` for `UNNEST(a) AS x` asks for the fields that a bare `*` leaves out.
+  const fields = source.columns.find((column) => column.star?.lastResort);
+  if (!fields || !source.columns.some((column) => column.name === source.name)) return listed(source.columns);
+  return [{ ...fields, star: {} }];
+}
+
+/** The names of the columns that a pivot's outputs use up. */
+function usedNames(frame: Frame, outputs: readonly Projection[]): string[] {
+  return outputs.flatMap((output) => {
+    const expression = "star" in output ? output.value : output;
+    const starred = (expression?.stars ?? []).flatMap((star) =>
+      expandStar(frame, star, []).map((column) => column.name),
+    );
+    return [...(expression?.refs ?? []).flatMap((ref) => ref.slice(-1)), ...starred];
+  });
+}

@@ -1,0 +1,50 @@
+import type { Star } from "../../model/query.ts";
+import { type Column, mayHold, pick, without } from "./relation.ts";
+
+/** Nested repeats, as in `(a+)+`, can take exponential time to match. */
+const NESTED_REPEAT = /\)[*+{]/;
+
+export function columnPattern(source: string): RegExp | undefined {
+  if (NESTED_REPEAT.test(source) || (source.match(/[*+]/g)?.length ?? 0) > 6) return undefined;
+  try {
+    return new RegExp(source, "i");
+  } catch {
+    return undefined;
+  }
+}
+
+/** Applies a star's pattern, EXCEPT, REPLACE and RENAME. `replacements` are its REPLACE items, already traced. */
+export function modified(
+  columns: readonly Column[],
+  star: Star,
+  pattern: RegExp | undefined,
+  except: readonly string[],
+  replacements: readonly Column[],
+): readonly Column[] {
+  const renames = new Map(star.rename);
+  if (!pattern && except.length + replacements.length + renames.size === 0) return columns;
+  const dropped = new Set(except);
+  const replaced = new Map(replacements.map((column) => [column.name, column]));
+  const present = new Set(columns.map((column) => column.name));
+  const result: Column[] = [];
+  const add = (column: Column): void => {
+    result.push({ ...(replaced.get(column.name) ?? column), name: renames.get(column.name) ?? column.name });
+  };
+  for (const column of columns) {
+    if (!column.star) {
+      if (!dropped.has(column.name) && (pattern?.test(column.name) ?? true)) add(column);
+      continue;
+    }
+    const hidden = [...new Set([...replaced.keys(), ...renames.keys()])].filter(
+      (name) => !present.has(name) && mayHold(column, name),
+    );
+    const rest = without(column, [...dropped, ...hidden]);
+    result.push(pattern ? { ...rest, star: { ...rest.star, pattern } } : rest);
+    for (const name of hidden) {
+      add(pick(column, name));
+      if (replaced.has(name)) present.add(name);
+    }
+  }
+  // As with a DataFrame's withColumn, what replaces nothing is added.
+  return [...result, ...replacements.filter((column) => !present.has(column.name))];
+}

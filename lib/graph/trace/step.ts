@@ -1,0 +1,174 @@
+import { at } from "../../model/collections.ts";
+import { messageOf } from "../../model/errors.ts";
+import type { ParsedStatement, Write } from "../../model/script.ts";
+import { type GraphTable, type MissingColumn, NONE, STAR } from "../graph.ts";
+import { type Access, lineIn, type Step, type StepWrite } from "../link/steps.ts";
+import { assign } from "./assign.ts";
+import type { TraceContext } from "./context.ts";
+import type { EdgeRecorder } from "./edges.ts";
+import { emptyFrame, traceQuery, withCtes } from "./query.ts";
+import { type Column, newUsage, type Relation, type Usage, unknownColumn, usagesBehind } from "./relation.ts";
+import { traceOutput } from "./select.ts";
+import type { Shapes } from "./shapes.ts";
+import { afterAlter, afterWrite, emptyColumns, namesIfKnown } from "./transients.ts";
+
+/** How many columns one statement may handle, counting each time that a query passes one on. */
+const MOST_WORK = 5_000_000;
+
+/** The state that the steps of a project share. */
+export interface Tracing {
+  tables: readonly GraphTable[];
+  taskName(task: number): string;
+  shapes: Shapes;
+  edges: EdgeRecorder;
+  /** What each temporary table holds now, and whether anything has read that. */
+  transients: Map<number, { relation: Relation; read: boolean; step: Step }>;
+  missingColumns: MissingColumn[];
+}
+
+type Rules = Omit<Write, "name" | "line">;
+
+interface Traced {
+  target: StepWrite | undefined;
+  rules: Rules;
+  relation: Relation | undefined;
+  fixed: Column[];
+}
+
+export function traceStep(step: Step, statement: ParsedStatement | undefined, tracing: Tracing): void {
+  const usages = new Map<Access, Usage>();
+  const read = (access: Access, line = access.line): Relation => {
+    const relation = readTable(access.table, step, line, tracing);
+    usages.set(access, relation.usage);
+    return relation;
+  };
+  let traced: Traced[];
+  try {
+    traced = statement
+      ? traceStatement(step, statement, contextFor(step, tracing, read))
+      : opaque(step, `${tracing.taskName(step.task)} is not traced at column level`);
+  } catch (error) {
+    const reason = `its columns were not traced: ${messageOf(error)}`;
+    tracing.edges.note(step, reason);
+    traced = opaque(step, reason);
+  }
+
+  // What only an unused CTE reads, and what the task reads apart from its SQL, feeds every write.
+  const used = usagesBehind({ ...newUsage(), inputs: traced.flatMap(({ relation }) => relation?.usage ?? []) });
+  const unused = step.reads.filter((access) => !used.has(usages.get(access) ?? newUsage()));
+  const others = [...unused, ...step.taskReads].map((access) => read(access).usage);
+  for (const item of traced) {
+    const usage = { ...newUsage(), inputs: [...(item.relation ? [item.relation.usage] : []), ...others] };
+    store(item, usage, step, tracing);
+  }
+}
+
+function opaque({ writes }: Step, reason: string): Traced[] {
+  const relation = { columns: [unknownColumn(STAR, reason)], usage: newUsage() };
+  if (writes.length === 0) return [{ target: undefined, rules: { mode: "create" }, relation: undefined, fixed: [] }];
+  return writes.map((target) => ({ target, rules: { mode: target.mode, byName: true }, relation, fixed: [] }));
+}
+
+function traceStatement(step: Step, statement: ParsedStatement, context: TraceContext): Traced[] {
+  const around = withCtes(statement, { context, cte: () => undefined, scope: undefined });
+  const writes = statement.writes ?? [];
+  const traced = writes.map(
+    (rules, index): Traced => ({
+      target: at(step.writes, index),
+      rules,
+      relation: rules.query && traceQuery(rules.query, around),
+      fixed: (rules.partition ?? []).map((output, position) => traceOutput(emptyFrame(around), output, position)),
+    }),
+  );
+  if (!statement.query && traced.length > 0) return traced;
+  const target = step.writes[writes.length];
+  const rules = (target && step.statement?.sql.output) ?? { mode: "create" };
+  return [...traced, { target, rules, relation: statement.query && traceQuery(statement.query, around), fixed: [] }];
+}
+
+function readTable(table: number, step: Step, line: number, { tables, shapes, transients }: Tracing): Relation {
+  const { transient, name } = at(tables, table);
+  if (!transient)
+    return { columns: shapes.columns(table), usage: { ...newUsage(), reads: [{ table, file: step.file, line }] } };
+  const held = transients.get(table);
+  if (!held) return { columns: [unknownColumn(STAR, `${name} is read before anything fills it`)], usage: newUsage() };
+  held.read = true;
+  return held.relation;
+}
+
+function contextFor(step: Step, tracing: Tracing, read: (access: Access) => Relation): TraceContext {
+  const { task, file } = step;
+  const sql = step.statement?.sql;
+  const place: TraceContext["place"] = (line) => ({ task, file, line: sql ? lineIn(sql, line) : line });
+  const reads = new Map(step.reads.map((access) => [access.name, access]));
+  const relations = new Map<Access, Relation>();
+  let work = 0;
+  return {
+    lateralAliases: !sql?.script.noLateralAliases,
+    place,
+    table(name, _line, isTarget) {
+      const access =
+        (isTarget ? undefined : reads.get(name)) ?? step.writes.find((write) => write.name === name) ?? reads.get(name);
+      if (!access)
+        return { relation: { columns: [unknownColumn(STAR, `${name} could not be found`)], usage: newUsage() } };
+      const relation = relations.get(access) ?? read(access);
+      relations.set(access, relation);
+      if (at(tracing.tables, access.table).transient) return { relation };
+      return { relation: isTarget ? { columns: relation.columns, usage: newUsage() } : relation, index: access.table };
+    },
+    untraced: (reason, line) => tracing.edges.note(place(line), reason),
+    missing(column, table, line) {
+      const behind = usagesBehind({ ...newUsage(), inputs: [...relations.values()].map(({ usage }) => usage) });
+      const tables =
+        table === undefined
+          ? [...new Set([...behind].flatMap(({ reads }) => reads.map((found) => found.table)))]
+          : [table];
+      tracing.missingColumns.push({ ...place(line), column, tables });
+      const [only] = tables;
+      return table !== undefined && only !== undefined
+        ? `${at(tracing.tables, only).name} has no column ${column}`
+        : `no source has a column ${column}`;
+    },
+    spend(columns) {
+      work += columns + 1;
+      if (work > MOST_WORK)
+        throw new RangeError(`the statement handles more than ${MOST_WORK.toLocaleString("en")} columns`);
+    },
+  };
+}
+
+function store({ target, rules, relation, fixed }: Traced, usage: Usage, step: Step, tracing: Tracing): void {
+  const { tables, shapes, edges, transients } = tracing;
+  const place = { task: step.task, file: step.file, line: target?.line ?? step.line };
+  if (!target) {
+    edges.record(
+      NONE,
+      relation?.columns.filter((column) => !column.star?.lastResort) ?? [],
+      usagesBehind(usage),
+      place,
+    );
+    return;
+  }
+  const { table, mode } = target;
+  const { transient } = at(tables, table);
+  const held = transients.get(table)?.relation;
+  const known = transient ? namesIfKnown(held) : mode === "create" ? shapes.declared(table) : shapes.known(table);
+  const assigned =
+    relation && mode !== "delete" ? assign(rules, relation.columns, known, fixed, transient === true) : undefined;
+  if (assigned?.mismatch) edges.note(place, `${assigned.mismatch} in ${at(tables, table).name}`);
+  const columns = assigned?.columns ?? [];
+  const names = assigned ? columns.map((column) => column.name) : (rules.columns ?? []);
+
+  if (transient) {
+    const written = { columns: mode === "declare" ? emptyColumns(names) : columns, usage };
+    const after = mode === "alter" && held ? afterAlter(held, rules.alter ?? {}) : afterWrite(held, mode, written);
+    transients.set(table, { relation: after, read: false, step });
+  } else if (mode === "alter") shapes.alter(table, rules.alter ?? {});
+  else if (mode === "declare") {
+    shapes.declare(table, names);
+    edges.record(table, [], [], place);
+  } else {
+    if (mode === "create" && columns.length > 0 && !(known && names.includes(STAR))) shapes.define(table, columns);
+    edges.record(table, columns, usagesBehind(usage), place);
+  }
+}

@@ -1,0 +1,43 @@
+import type { Write } from "../../model/script.ts";
+import { STAR } from "../graph.ts";
+import { unionByName } from "./positions.ts";
+import { type Column, mayHold, merged, newUsage, pick, type Relation } from "./relation.ts";
+
+/** What a temporary table or view holds after a write. `written` has its columns named for the target's. */
+export function afterWrite(before: Relation | undefined, mode: Write["mode"], written: Relation): Relation {
+  if (!before) return written;
+  const usage = { ...newUsage(), inputs: [before.usage, written.usage] };
+  if (mode === "delete") return { columns: before.columns, usage };
+  const stars = before.columns.filter((column) => column.star);
+  if (stars.length === 0 || written.columns.some((column) => column.star)) {
+    return { columns: unionByName([before.columns, written.columns]), usage };
+  }
+  const columns = [...before.columns];
+  for (const column of written.columns) {
+    const position = columns.findIndex(({ name }) => name === column.name);
+    const earlier = columns[position];
+    const picked = stars.filter((star) => mayHold(star, column.name)).map((star) => pick(star, column.name));
+    if (earlier) columns[position] = merged(column.name, [earlier, column]);
+    else columns.push(merged(column.name, [...picked, column]));
+  }
+  return { columns, usage };
+}
+
+export const emptyColumns = (names: readonly string[]): Column[] =>
+  names.map((name) => ({ name, origins: [], print: 0 }));
+
+export function afterAlter(
+  { columns, usage }: Relation,
+  { add = [], drop = [], rename = [] }: NonNullable<Write["alter"]>,
+): Relation {
+  const renames = new Map(rename);
+  const kept = columns
+    .filter(({ name }) => !drop.includes(name))
+    .map((column) => ({ ...column, name: renames.get(column.name) ?? column.name }));
+  return { columns: [...kept, ...emptyColumns(add)], usage };
+}
+
+export function namesIfKnown(relation: Relation | undefined): string[] | undefined {
+  const names = relation?.columns.map((column) => column.name);
+  return names?.length && !names.includes(STAR) ? names : undefined;
+}

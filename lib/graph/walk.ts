@@ -1,0 +1,105 @@
+import { at } from "../model/collections.ts";
+import { rowsInto, rowsOutOf } from "./edge-index.ts";
+import { cell, Field, hasBit, isIndirect, kindOf, NAMES_PASS } from "./edge-rows.ts";
+import { type Graph, NONE, STAR } from "./graph.ts";
+
+export type Direction = "upstream" | "downstream";
+
+/** An edge that a walk reached. */
+export interface Hop {
+  row: number;
+  direction: Direction;
+  depth: number;
+  /** The column that passed along an edge from `source.*` to `target.*`. */
+  through?: string;
+}
+
+/** A table, one of its columns, or with STAR all of them. */
+export interface Position {
+  table: number;
+  column?: string;
+}
+
+export interface WalkRules {
+  direction: Direction;
+  depth: number;
+  indirect: boolean;
+  /** The most edges to reach. */
+  limit: number;
+}
+
+export interface Walk {
+  hops: Hop[];
+  /** Every table where the walk stood. */
+  tables: Set<number>;
+  truncated: boolean;
+}
+
+interface Move {
+  row: number;
+  through?: string;
+  next: Position;
+}
+
+/** Breadth first, so each edge is met once and at its least depth, whatever the cycles and diamonds. */
+export function walk(graph: Graph, starts: readonly Position[], rules: WalkRules): Walk {
+  const { direction, limit } = rules;
+  const found: Walk = { hops: [], tables: new Set(), truncated: false };
+  const visited = new Set<string>();
+  const taken = new Set<number | string>();
+  let frontier: Position[] = [];
+  const arrive = ({ table, column }: Position): void => {
+    const key = `${table} ${column}`;
+    if (table === NONE || visited.has(key)) return;
+    visited.add(key);
+    found.tables.add(table);
+    frontier.push({ table, column });
+    const { twin } = at(graph.tables, table);
+    if (twin !== undefined) arrive({ table: twin, column });
+  };
+  for (const start of starts) arrive(start);
+  for (let depth = 1; frontier.length > 0; depth++) {
+    const positions = frontier;
+    frontier = [];
+    for (const position of positions) {
+      for (const { row, through, next } of movesFrom(graph, position, rules)) {
+        const key = through === undefined ? row : `${row} ${through}`;
+        if (taken.has(key)) continue;
+        if (depth > rules.depth || found.hops.length >= limit) return { ...found, truncated: true };
+        taken.add(key);
+        found.hops.push({ row, direction, depth, through });
+        arrive(next);
+      }
+    }
+  }
+  return found;
+}
+
+function movesFrom(graph: Graph, { table, column }: Position, { direction, indirect }: WalkRules): Move[] {
+  const { edges, strings } = graph;
+  const upstream = direction === "upstream";
+  const [nearName, far, farName] = upstream
+    ? [Field.targetName, Field.source, Field.sourceName]
+    : [Field.sourceName, Field.target, Field.targetName];
+  const moves: Move[] = [];
+  for (const row of (upstream ? rowsInto : rowsOutOf)(graph)(table)) {
+    const kind = kindOf(edges, row);
+    if ((kind === "table") !== (column === undefined) || (isIndirect(kind) && !indirect)) continue;
+    if (column === undefined) {
+      moves.push({ row, next: { table: cell(edges, row, far) } });
+      continue;
+    }
+    // An indirect edge ends at a table, so it bears on every column there.
+    const near = strings[cell(edges, row, nearName)] ?? STAR;
+    if (near !== column && near !== STAR && column !== STAR) continue;
+    const isStar = near === STAR && column !== STAR;
+    if (isStar && graph.starExceptions[row]?.includes(column)) continue;
+    const through = isStar && hasBit(edges, row, NAMES_PASS) ? column : undefined;
+    moves.push({
+      row,
+      through,
+      next: { table: cell(edges, row, far), column: through ?? strings[cell(edges, row, farName)] ?? STAR },
+    });
+  }
+  return moves;
+}
