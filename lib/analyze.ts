@@ -1,0 +1,37 @@
+import * as v from "valibot";
+import type { Graph } from "./graph/graph.ts";
+import { link } from "./link.ts";
+import { HeadwaterError } from "./model/errors.ts";
+import { checked, type OptionsInput, OptionsSchema } from "./model/options.ts";
+import { extract, type FileRecord, memoryBudget, packRecord } from "./projects/extract.ts";
+import { planFiles } from "./projects/plan.ts";
+
+/** A repository's files, by path. */
+export type Files = Readonly<Record<string, string | Uint8Array>> | ReadonlyMap<string, string | Uint8Array>;
+
+const Content = v.union([v.string(), v.instance(Uint8Array)], "must be text or bytes");
+
+/** Plans, extracts and links files that are already in memory. */
+export async function analyzeFiles(files: Files, given: OptionsInput = {}): Promise<Graph> {
+  const options = checked(OptionsSchema, given, "options");
+  if (typeof files !== "object" || files === null || Array.isArray(files)) {
+    throw new HeadwaterError("invalid", "files: must map each path to its text or bytes");
+  }
+  const contents = new Map<string, string | Uint8Array>();
+  for (const [path, content] of files instanceof Map ? files : Object.entries(files)) {
+    contents.set(
+      String(path)
+        .replaceAll("\\", "/")
+        .replace(/^(\.?\/)+/, ""),
+      checked(Content, content, `files: ${path}`),
+    );
+  }
+  const contentOf = (path: string): string | Uint8Array => contents.get(path) ?? "";
+  const records = new Map<string, FileRecord>();
+  const isFull = memoryBudget();
+  for (const [path, reader] of await planFiles([...contents.keys()], async (path) => contentOf(path), options)) {
+    const record = await extract(reader, contentOf(path));
+    records.set(path, isFull(contentOf(path).length) ? await packRecord(record) : record);
+  }
+  return link(records, options);
+}

@@ -1,0 +1,45 @@
+import { analyzeFiles, type Files } from "./analyze.ts";
+import { lineage } from "./graph/lineage.ts";
+import {
+  type DagQuery,
+  DagQueryEntries,
+  type Lineage,
+  type LineageQuery,
+  LineageQueryEntries,
+} from "./model/documents.ts";
+import { checked, type OptionsInput, optionGroup } from "./model/options.ts";
+import { type DagDocument, dagDocument } from "./render/dag-document.ts";
+
+export type { Diagnostic } from "./model/diagnostic.ts";
+export type {
+  ColumnEdge,
+  DagQuery,
+  IndirectEdge,
+  Lineage,
+  LineageNode,
+  LineageQuery,
+  TableEdge,
+  Untraced,
+} from "./model/documents.ts";
+export { HeadwaterError } from "./model/errors.ts";
+export type { Dialect, OptionsInput as Options } from "./model/options.ts";
+export type { DagDocument as Dag, Files };
+
+export interface Project {
+  /** All of the project's lineage, or a walk from one table or column. */
+  lineage(query?: LineageQuery): Lineage;
+  /** Its tasks and their order, rolled up to a level. */
+  dag(query?: DagQuery): DagDocument;
+}
+
+const LineageQuerySchema = optionGroup(LineageQueryEntries);
+const DagQuerySchema = optionGroup(DagQueryEntries);
+
+/** Reads a repository's files, runs none of them, and links them. Faults in the files come back as diagnostics. */
+export async function analyze(files: Files, options: OptionsInput = {}): Promise<Project> {
+  const graph = await analyzeFiles(files, options);
+  return {
+    lineage: (query = {}) => lineage(graph, checked(LineageQuerySchema, query, "lineage")),
+    dag: (query = {}) => dagDocument(graph, checked(DagQuerySchema, query, "dag")),
+  };
+}

@@ -1,0 +1,55 @@
+import type { CycleStyle } from "../graph/graph.ts";
+import type { Format } from "./format.ts";
+import { fileNameOf } from "./paths.ts";
+
+export interface FormatEntry {
+  name: string;
+  /** The files that make their folder a project of this format. */
+  markers: readonly string[];
+  /** A folder in which a file of that name means something else. */
+  notIn?: string;
+  /** What is read beside a marker although git ignores it: files, and folders with a final slash. */
+  readsIgnored?: readonly string[];
+  cycleStyle?: CycleStyle;
+  /** Loaded on first use, so that a project pays only for its own format. */
+  load(): Promise<{ format: Format }>;
+}
+
+export const CONFIG_FILES = ["headwater.yaml", "headwater.yml"];
+
+export const PLAIN: FormatEntry = { name: "sql", markers: [], load: () => import("./sql/format.ts") };
+
+export const FORMATS: readonly FormatEntry[] = [
+  {
+    name: "lhp",
+    markers: ["lhp.yaml"],
+    notIn: "substitutions",
+    cycleStyle: { code: "LHP-DEP-001" },
+    load: () => import("./lhp/format.ts"),
+  },
+  {
+    name: "dbt",
+    markers: ["dbt_project.yml"],
+    readsIgnored: ["dbt_packages/", "target/catalog.json"],
+    load: () => import("./dbt/format.ts"),
+  },
+  {
+    name: "leapsql",
+    markers: ["leapsql.yaml", "leapsql.yml"],
+    cycleStyle: { dependentsFirst: true },
+    load: () => import("./leapsql/format.ts"),
+  },
+  {
+    name: "etl-craft",
+    markers: ["craft-connector.yml", "craft-connector.yaml"],
+    load: () => import("./etl-craft/format.ts"),
+  },
+  PLAIN,
+];
+
+export function formatMarkedBy(path: string): FormatEntry | undefined {
+  const name = fileNameOf(path);
+  return FORMATS.find(
+    ({ markers, notIn }) => markers.includes(name) && !(notIn && `/${path}`.endsWith(`/${notIn}/${name}`)),
+  );
+}

@@ -1,0 +1,15 @@
+/** `a/b/c.sql` is in `a/b/`, and `a/b/` in `a/`. At the top the folder is "". */
+export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf("/", path.length - 2) + 1);
+
+export const fileNameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+/** `a/b/c.sql` has the stem `c`. */
+export const stemOf = (path: string): string => fileNameOf(path).replace(/(?<=.)\.[^.]*$/, "");
+
+/** From the nearest to the top. */
+export function* foldersAbove(path: string): Generator<string> {
+  for (let folder = path; folder !== ""; ) {
+    folder = folderOf(folder);
+    yield folder;
+  }
+}

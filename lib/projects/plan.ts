@@ -1,0 +1,52 @@
+import { groupBy } from "../model/collections.ts";
+import type { Options } from "../model/options.ts";
+import { decodeText } from "../readers/decode.ts";
+import type { Reader } from "../readers/reader.ts";
+import { yamlReader } from "../readers/yaml.ts";
+import { configIn, discover } from "./discover.ts";
+import type { PlanContext } from "./format.ts";
+import { CONFIG_FILES } from "./formats.ts";
+import { IgnoreRules } from "./ignored.ts";
+import { fileNameOf, folderOf } from "./paths.ts";
+
+type ReadFile = (path: string) => Promise<Uint8Array | string>;
+
+/** Says which of a repository's files matter, and the reader of each. It opens only configuration files. */
+export async function planFiles(
+  paths: readonly string[],
+  read: ReadFile,
+  options: Options,
+): Promise<Map<string, string>> {
+  const present = new Set(paths);
+  const context: PlanContext = {
+    read: async <Content>(path: string, reader: Reader<Content>) =>
+      present.has(path) ? reader.read(decodeText(await read(path)), "generic") : undefined,
+  };
+  const rules = new IgnoreRules();
+  for (const path of paths)
+    if (fileNameOf(path) === ".gitignore") rules.add(folderOf(path), decodeText(await read(path)));
+  for (const path of paths) await noticeFile(rules, path, read, options);
+  const visible = paths.filter((path) => !rules.ignores(path));
+
+  const { projects, markers } = await discover(visible, (path) => context.read(path, yamlReader), options);
+  const planned: [string, string][] = [];
+  for (const [entry, own] of groupBy(projects, (project) => project.format)) {
+    const { format } = await entry.load();
+    for (const file of await format.plan(own, context)) planned.push(file);
+  }
+  for (const path of markers) planned.push([path, yamlReader.name]);
+  const readers = new Map(planned);
+  return new Map(
+    visible.sort().flatMap((path) => (readers.has(path) ? [[path, readers.get(path) ?? ""] as const] : [])),
+  );
+}
+
+/** Lets a marker, or options that name a file, bring back what git ignores. */
+export async function noticeFile(rules: IgnoreRules, path: string, read: ReadFile, options: Options): Promise<void> {
+  rules.notice(path);
+  const name = fileNameOf(path);
+  const isConfig = CONFIG_FILES.includes(name) && !rules.ignores(path);
+  if (!isConfig && name !== "dbt_project.yml") return;
+  const { dbt } = isConfig ? configIn(path, await yamlReader.read(decodeText(await read(path)), "generic")) : options;
+  for (const named of [dbt?.catalog, dbt?.manifest]) if (named) rules.keep(folderOf(path) + named.replace(/^\.\//, ""));
+}

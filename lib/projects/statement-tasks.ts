@@ -1,0 +1,79 @@
+import { at } from "../model/collections.ts";
+import type { Script } from "../model/script.ts";
+import type { Entity, Task, TaskSql } from "../model/task.ts";
+import type { Project } from "./format.ts";
+import { folderOf, stemOf } from "./paths.ts";
+
+export interface ScriptFile {
+  script: Script;
+  file: string;
+  project: Project;
+  entity: Entity;
+  bind?: Task["bind"];
+  /** The model that the file builds, if its only query is a bare SELECT. */
+  model?: TaskSql["output"];
+}
+
+interface Run {
+  /** The lasting table that its statements write, if any. */
+  table: string | undefined;
+  start: number;
+  end: number;
+  line: number;
+}
+
+/** Whether a script's only query, apart from those that fill temporary tables, is one bare SELECT. */
+export function isLoneQuery(script: Script): boolean {
+  const targets = lastingTargets(script);
+  const queries = script.outline.filter(
+    ({ returnsRows, reads }, index) => returnsRows || (targets[index] !== undefined && reads.length > 0),
+  );
+  return queries.length === 1 && queries[0]?.returnsRows === true && queries[0].writes.length === 0;
+}
+
+/**
+ * Makes a task of each run of statements that write one table, and of each bare SELECT. It is named for that table, or
+ * else for the file. Statements that only prepare, as with temporary tables, go with the task after them.
+ */
+export function statementTasks({ script, file, project, entity, bind, model }: ScriptFile): Task[] {
+  const targets = lastingTargets(script);
+  const runs: Run[] = [];
+  for (const [index, { returnsRows, line }] of script.outline.entries()) {
+    const table = returnsRows && model ? model.name : targets[index];
+    const last = runs.at(-1);
+    if (table === undefined && !returnsRows) continue;
+    if (last && table !== undefined && last.table === table) last.end = index + 1;
+    else runs.push({ table, start: last?.end ?? 0, end: index + 1, line });
+  }
+  const rest = script.outline.slice(runs.at(-1)?.end ?? 0).find(({ reads, untraced }) => reads.length > 0 || untraced);
+  if (runs.length === 0 && !rest && script.diagnostics.length === 0) return [];
+  if (runs.length === 0) runs.push({ table: undefined, start: 0, end: 0, line: rest?.line ?? 1 });
+  at(runs, runs.length - 1).end = script.outline.length;
+
+  const pipeline = folderOf(file).slice(0, -1) || project.root.slice(0, -1) || ".";
+  return runs.map(({ table, start, end, line }) => ({
+    name: table ?? stemOf(file).toLowerCase(),
+    group: file,
+    pipeline,
+    file,
+    line,
+    entity,
+    session: file,
+    sql: [{ script, file, range: [start, end], output: model && table === model.name ? model : undefined }],
+    bind,
+  }));
+}
+
+/** For each statement, the first table that it writes and that outlives the script. */
+function lastingTargets({ outline }: Script): (string | undefined)[] {
+  const temporary = new Set<string>();
+  return outline.map(({ writes, drops = [] }) => {
+    for (const { name, mode, temporary: isTemporary } of writes) {
+      if (isTemporary) temporary.add(name);
+      else if (mode === "create" || mode === "declare") temporary.delete(name);
+    }
+    const target = writes.find(({ name }) => !temporary.has(name))?.name;
+    for (const name of drops) temporary.delete(name);
+    return target;
+  });
+}
