@@ -1,0 +1,40 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { HeadwaterError, messageOf } from "../model/errors.ts";
+import { PACKAGE_VERSION } from "../versions.generated.ts";
+
+/** Only the command that is run is loaded, to keep start-up short. */
+const COMMANDS = new Map<string, () => Promise<{ register(program: Command): void }>>([
+  ["lineage", () => import("./commands/lineage.ts")],
+  ["dag", () => import("./commands/dag.ts")],
+  ["run", () => import("./commands/run.ts")],
+  ["resolve", () => import("./commands/resolve.ts")],
+  ["docs-version", () => import("./commands/docs-version.ts")],
+  ["serve", () => import("./commands/serve.ts")],
+  ["push", () => import("./commands/push.ts")],
+  ["token", () => import("./commands/token.ts")],
+  ["gc", () => import("./commands/gc.ts")],
+]);
+
+// A reader such as `head` may stop early, and that is no fault.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") process.stderr.write(`headwater: cannot write the result: ${error.message}\n`);
+  process.exit(error.code === "EPIPE" ? undefined : 2);
+});
+
+try {
+  const program = new Command("headwater")
+    .description("Table and column lineage for a repository of data code")
+    .version(PACKAGE_VERSION)
+    .exitOverride();
+  const named = COMMANDS.get(process.argv[2] ?? "");
+  for (const load of named ? [named] : COMMANDS.values()) (await load()).register(program);
+  await program.parseAsync(process.argv);
+} catch (error) {
+  if (!(error instanceof CommanderError)) {
+    const isOurFault = !(error instanceof HeadwaterError) && !(error instanceof Error && "syscall" in error);
+    process.stderr.write(`headwater: ${isOurFault ? "internal error: " : ""}${messageOf(error)}\n`);
+    if (process.env.HEADWATER_DEBUG) console.error(error);
+  }
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+}

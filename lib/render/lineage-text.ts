@@ -1,0 +1,107 @@
+import { compareText, groupBy } from "../model/collections.ts";
+import type { ColumnEdge, Lineage } from "../model/documents.ts";
+import { oneLine } from "./escape.ts";
+
+export const dotted = (end: NonNullable<ColumnEdge["source"]>): string => `${end.table}.${end.column}`;
+
+export function lineageText(document: Lineage): string {
+  const lines = document.start ? walkLines(document, document.start) : taskLines(document);
+  if (document.truncated)
+    lines.push(
+      document.next ? `(more from offset ${document.next})` : "(cut short: there is more beyond this depth or limit)",
+    );
+  if (document.untraced.length > 0) {
+    lines.push(
+      "",
+      "Not traced:",
+      ...document.untraced.map(({ task, file, line, reason }) => `  ${task}  ${file}:${line}  ${reason}`),
+    );
+  }
+  return lines.map(oneLine).join("\n");
+}
+
+function taskLines({ nodes, tables }: Lineage): string[] {
+  const byName = new Map(nodes.map((node) => [node.name, node]));
+  const tasks = [...groupBy(tables, (edge) => edge.task)].sort(([a], [b]) => compareText(a, b));
+  if (tasks.length === 0) return ["No task reads or writes a table."];
+  return tasks.flatMap(([task, edges], index) => [
+    ...(index > 0 ? [""] : []),
+    `${task}  (${edges[0]?.file})`,
+    ...[...groupBy(edges, (edge) => edge.target)].flatMap(([target, into]) => {
+      const node = target === null ? undefined : byName.get(target);
+      const sources = into.flatMap(({ source }) => source ?? []).sort();
+      const owned = (name: string): string =>
+        byName.get(name)?.owner ? `${name} (owner: ${byName.get(name)?.owner})` : name;
+      return [
+        `  target:  ${target ?? "(none)"}`,
+        ...(node ? [`  columns: ${[...node.columns, ...(node.partial ? ["*"] : [])].join(", ")}`] : []),
+        `  sources: ${sources.map((name) => (byName.get(name)?.external ? owned(name) : name)).join(", ") || "(none)"}`,
+      ];
+    }),
+  ]);
+}
+
+/** An edge as a walk meets it: `from` is the end nearer to the start. */
+interface Branch {
+  from: string;
+  table: string;
+  to: string;
+  /** The table at the far end, and whether the edge bears on all its columns. */
+  toTable: string | undefined;
+  toAll: boolean;
+  depth: number;
+  note: string;
+}
+
+type End = ColumnEdge["source"] | string;
+
+function branchesOf(document: Lineage, direction: "upstream" | "downstream", ofColumn: boolean): Branch[] {
+  const edges = ofColumn ? [...document.columns, ...document.indirect] : document.tables;
+  const tableOf = (end: End): string | undefined => (typeof end === "string" ? end : end?.table);
+  const nameOf = (end: End): string | undefined =>
+    typeof end === "string" ? (ofColumn ? `${end}.*` : end) : end ? dotted(end) : undefined;
+  return edges
+    .filter((edge) => edge.direction === direction)
+    .map((edge): Branch => {
+      const [near, far] = direction === "upstream" ? [edge.target, edge.source] : [edge.source, edge.target];
+      const how = "use" in edge ? edge.use : "kind" in edge ? (edge.expression ?? edge.kind) : undefined;
+      const marks = ["ambiguous" in edge && "ambiguous", edge.observed && "observed", edge.repository]
+        .filter(Boolean)
+        .map((mark) => `  {${mark}}`);
+      const nothing = direction === "downstream" ? "(read only)" : ofColumn ? "(constant)" : "(no source)";
+      const to = nameOf(far) ?? nothing;
+      return {
+        from: nameOf(near) ?? "",
+        table: tableOf(near) ?? "",
+        to,
+        toTable: tableOf(far),
+        toAll: to.endsWith(".*"),
+        depth: edge.depth ?? 1,
+        note: `${how ? `  [${how}]` : ""}  (${edge.task})${marks.join("")}`,
+      };
+    })
+    .sort((a, b) => compareText(a.to, b.to));
+}
+
+/** Each edge is printed once, under the first line that leads to it, so diamonds and cycles stay short. */
+function walkLines(document: Lineage, start: NonNullable<Lineage["start"]>): string[] {
+  const lines = [start.column === undefined ? start.table : `${start.table}.${start.column}`];
+  for (const direction of ["upstream", "downstream"] as const) {
+    const branches = branchesOf(document, direction, start.column !== undefined);
+    const byTable = groupBy(branches, ({ depth, table }) => `${depth} ${table}`);
+    const unprinted = new Set(branches);
+    // Whatever no line leads to, as from a table to the path that stores it, starts a tree of its own.
+    for (const root of branches.toSorted((a, b) => a.depth - b.depth)) {
+      const stack = unprinted.delete(root) ? [root] : [];
+      for (let branch = stack.pop(); branch; branch = stack.pop()) {
+        const { to, toTable, toAll, depth, note } = branch;
+        lines.push(`${"  ".repeat(depth)}${direction === "upstream" ? "<-" : "->"} ${to}${note}`);
+        const next = (byTable.get(`${depth + 1} ${toTable}`) ?? []).filter(
+          (child) => (toAll || child.from === to || child.from === `${toTable}.*`) && unprinted.delete(child),
+        );
+        for (const child of next.reverse()) stack.push(child);
+      }
+    }
+  }
+  return lines;
+}
