@@ -1,5 +1,5 @@
+import pMap from "p-map";
 import { messageOf } from "../lib/model/errors.ts";
-import { mapConcurrently } from "./batches.ts";
 import { handleManifest } from "./extract/manifest-event.ts";
 import { handleSource } from "./extract/records.ts";
 import { problemOf } from "./http/failure.ts";
@@ -39,7 +39,7 @@ export async function handleEvents(services: Services, keys: readonly string[]):
         services.log({ level, event: key, outcome: retry ? "retry" : "dropped", ms, error: messageOf(error) });
       }
     };
-    await mapConcurrently([...new Set(keys.filter((key) => key.startsWith(prefix)))], handleOne, atOnce);
+    await pMap([...new Set(keys.filter((key) => key.startsWith(prefix)))], handleOne, { concurrency: atOnce });
   }
   return { failed };
 }

@@ -13,3 +13,6 @@ export const LIMITS = {
   /** How far ahead of the server's clock a push's sequence number may be. */
   clockSkewMs: 10 * 60_000,
 } as const;
+
+/** For store calls. A Worker has six connections at a time, and other hosts gain little from many more. */
+export const FEW_AT_ONCE = { concurrency: 12 };

@@ -1,8 +1,8 @@
+import pMap from "p-map";
 import * as v from "valibot";
 import { checked, OptionsSchema } from "../../lib/model/options.ts";
-import { mapConcurrently } from "../batches.ts";
 import { sha256 } from "../bytes.ts";
-import { LIMITS } from "../limits.ts";
+import { FEW_AT_ONCE, LIMITS } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import type { Services } from "../services.ts";
 import { archived } from "../state/history.ts";
@@ -117,10 +117,9 @@ export async function publish(
   // All that the commit needs is checked or written between reading the state and writing it. `gc` changes the state
   // before it deletes, so a sweep in between makes the write fail and all of this happen again.
   await updateRepository(services, repo, async (state) => {
-    if ((state.sweepingUntil ?? 0) > services.now())
-      throw new Problem(503, "gc is sweeping this repository; try again");
+    if ((state.sweep?.until ?? 0) > services.now()) throw new Problem(503, "gc is sweeping this repository; try again");
     const missing = await missingSources(services, repo, state, push.branch, unattached);
-    await mapConcurrently([...attached], ([source, bytes]) => services.objects.put(KEYS.source(repo, source), bytes));
+    await pMap([...attached], ([source, bytes]) => services.objects.put(KEYS.source(repo, source), bytes), FEW_AT_ONCE);
     outcome = { missing };
     if (missing.length > 0) return undefined;
     await services.objects.put(KEYS.tree(repo, tree.id), tree.bytes);

@@ -1,9 +1,10 @@
+import pMap from "p-map";
 import * as v from "valibot";
 import { HeadwaterError, unknownName } from "../../lib/model/errors.ts";
-import { mapConcurrently } from "../batches.ts";
+import { optionGroup } from "../../lib/model/options.ts";
 import { sha256 } from "../bytes.ts";
 import { type Route, route } from "../http/route.ts";
-import { LIMITS } from "../limits.ts";
+import { FEW_AT_ONCE, LIMITS } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import { KEYS, sourceId } from "../state/keys.ts";
 import { BranchName } from "../state/names.ts";
@@ -44,7 +45,7 @@ export const pushRoutes: Route[] = [
     path: "/v1/repos/{repo}/pushes",
     summary: "Publish a commit, or learn which of its files the server lacks",
     access: "push",
-    body: v.object({ ...PushEntries, sources: v.optional(v.array(UploadSchema), []) }),
+    body: optionGroup({ ...PushEntries, sources: v.optional(v.array(UploadSchema), []) }),
     response: PushAnswerSchema,
     async handle({ services, repo, body: { sources, ...push } }) {
       const { manifest, missing } = await publish(services, repo, push, await verified(sources));
@@ -73,7 +74,7 @@ export const pushRoutes: Route[] = [
     response: v.object({ stored: v.number() }),
     async handle({ services, repo, body }) {
       const sources = await verified(body.sources);
-      await mapConcurrently([...sources], ([id, bytes]) => services.objects.put(KEYS.source(repo, id), bytes));
+      await pMap([...sources], ([id, bytes]) => services.objects.put(KEYS.source(repo, id), bytes), FEW_AT_ONCE);
       return { json: { stored: sources.size } };
     },
   }),

@@ -1,6 +1,6 @@
-import { mapConcurrently } from "../batches.ts";
+import pMap from "p-map";
 import { sha256 } from "../bytes.ts";
-import { LIMITS } from "../limits.ts";
+import { FEW_AT_ONCE, LIMITS } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import type { Services } from "../services.ts";
 import { KEYS, type Source, sourceId } from "../state/keys.ts";
@@ -62,9 +62,13 @@ export async function missingSources<File extends Source>(
     const prefix = KEYS.source(repo, "");
     for await (const { key } of services.objects.list(prefix)) unsure.delete(key.slice(prefix.length));
   } else {
-    await mapConcurrently([...unsure], async ([id, file]) => {
-      if (await readSource(services, repo, file)) unsure.delete(id);
-    });
+    await pMap(
+      [...unsure],
+      async ([id, file]) => {
+        if (await readSource(services, repo, file)) unsure.delete(id);
+      },
+      FEW_AT_ONCE,
+    );
   }
   return [...unsure.values()];
 }

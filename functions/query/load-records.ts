@@ -1,6 +1,8 @@
+import pMap from "p-map";
 import { decodeRecord, EXTRACTOR_VERSION, type FileRecord } from "../../lib/projects/extract.ts";
-import { batchesOf, mapConcurrently } from "../batches.ts";
+import { batches } from "../../lib/stores/batches.ts";
 import { extractSource } from "../extract/records.ts";
+import { FEW_AT_ONCE } from "../limits.ts";
 import { Problem, StillExtracting } from "../problem.ts";
 import type { Services } from "../services.ts";
 import { KEYS, recordKey, sourceId } from "../state/keys.ts";
@@ -13,20 +15,18 @@ const MOST_UNPACKED = 100;
 
 /** Extracts files whose events were lost or are late, and stores their records. */
 async function extractNow(services: Services, repo: string, files: TreeFile[]): Promise<Map<string, string>> {
-  const extracted = await mapConcurrently(files, async (file): Promise<[string, string]> => {
-    const record = await extractSource(services, repo, file);
-    if (record) return [recordKey(repo, sourceId(file)), record];
-    throw new Problem(500, `the stored copy of ${file.path} is lost or damaged; run \`headwater push --refresh\``);
-  });
+  const extracted = await pMap(
+    files,
+    async (file): Promise<[string, string]> => {
+      const record = await extractSource(services, repo, file);
+      if (record) return [recordKey(repo, sourceId(file)), record];
+      throw new Problem(500, `the stored copy of ${file.path} is lost or damaged; run \`headwater push --refresh\``);
+    },
+    FEW_AT_ONCE,
+  );
   const records = new Map(extracted);
   if (records.size > 0) await services.records.put(records);
   return records;
-}
-
-async function withoutRecords(services: Services, repo: string, files: TreeFile[]): Promise<TreeFile[]> {
-  const absent = new Map(files.map((file) => [recordKey(repo, sourceId(file)), file]));
-  for await (const { key } of services.records.list(recordKey(repo, ""))) absent.delete(key);
-  return [...absent.values()];
 }
 
 /**
@@ -55,35 +55,32 @@ export async function loadRecords(
   if (!sound) records.clear();
   const unpacked = [...wanted].flatMap(([source, file]) => (records.has(source) ? [] : file));
 
-  let allowance = services.settings.extractOnDemand;
-  const extractWithinAllowance = async (absent: TreeFile[]): Promise<Map<string, string>> => {
-    const extracted = await extractNow(services, repo, absent.slice(0, allowance));
-    allowance -= extracted.size;
-    if (extracted.size === absent.length) return extracted;
-    throw new StillExtracting({ done: files.length - absent.length + extracted.size, total: files.length });
-  };
-  // Listing keys is much cheaper than reading records only to find that too many are missing.
-  if (unpacked.length > allowance) await extractWithinAllowance(await withoutRecords(services, repo, unpacked));
-
   const writer = !sound || unpacked.length > MOST_UNPACKED ? packWriter() : undefined;
   if (writer && sound)
     await readPack(pack, (source, text) => (records.has(source) ? writer.add(source, text) : undefined));
-  const take = async (batch: TreeFile[], texts: Map<string, string>): Promise<TreeFile[]> => {
-    const left: TreeFile[] = [];
-    for (const file of batch) {
-      const text = texts.get(recordKey(repo, sourceId(file)));
-      if (text !== undefined && accept(sourceId(file), text)) await writer?.add(sourceId(file), text);
-      else left.push(file);
-    }
-    return left;
+  const keyOf = (file: TreeFile): string => recordKey(repo, sourceId(file));
+  const take = async (file: TreeFile, text: string | undefined): Promise<boolean> => {
+    if (text === undefined || !accept(sourceId(file), text)) return false;
+    await writer?.add(sourceId(file), text);
+    return true;
   };
+
+  const allowance = services.settings.extractOnDemand;
   const absent: TreeFile[] = [];
-  for (const batch of batchesOf(unpacked, READ_BATCH)) {
-    absent.push(
-      ...(await take(batch, await services.records.get(batch.map((file) => recordKey(repo, sourceId(file)))))),
-    );
+  for (const batch of batches(unpacked, READ_BATCH)) {
+    const texts = await services.records.get(batch.map(keyOf));
+    for (const file of batch) {
+      // Once too many are absent, all that is left to learn is how many.
+      const present = absent.length > allowance ? texts.has(keyOf(file)) : await take(file, texts.get(keyOf(file)));
+      if (!present) absent.push(file);
+    }
   }
-  await take(absent, await extractWithinAllowance(absent));
+  // Events work from the front, so these are the least likely to be extracted twice.
+  const extracted = await extractNow(services, repo, absent.slice(-allowance));
+  if (absent.length > allowance) {
+    throw new StillExtracting({ done: files.length - absent.length + allowance, total: files.length });
+  }
+  for (const file of absent) await take(file, extracted.get(keyOf(file)));
   if (writer) await services.objects.put(packKey, await writer.finish());
 
   return new Map(

@@ -1,8 +1,9 @@
+import pMap from "p-map";
 import * as v from "valibot";
 import { HeadwaterError, unknownName } from "../../lib/model/errors.ts";
-import { mapConcurrently } from "../batches.ts";
 import { readableRepositories, shortLivedToken } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
+import { FEW_AT_ONCE } from "../limits.ts";
 import { commitsOf, keptManifests } from "../state/history.ts";
 import {
   defaultBranchOf,
@@ -48,7 +49,7 @@ export const repositoryRoutes: Route[] = [
       const names = await readableRepositories(services, grant);
       return {
         json: {
-          repos: await mapConcurrently(names, async (name) => summary(name, await readRepository(services, name))),
+          repos: await pMap(names, async (name) => summary(name, await readRepository(services, name)), FEW_AT_ONCE),
         },
       };
     },

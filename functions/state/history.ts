@@ -26,7 +26,7 @@ function newestFirst(manifests: Manifest[]): Manifest[] {
 
 /** What stays in `recent`. The rest is written to the history first, so a reader always finds it in one or the other. */
 export async function archived(services: Services, repo: string, recent: Manifest[]): Promise<Manifest[]> {
-  if (recent.length < MOST_RECENT) return recent;
+  if (recent.length < MOST_RECENT) return recent.slice(0, services.settings.keepCommits - 1);
   await updateState(services, HISTORY, KEYS.history(repo), (history = []) =>
     newestFirst([...history, ...recent]).slice(0, services.settings.keepCommits),
   );

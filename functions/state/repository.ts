@@ -47,8 +47,8 @@ const RepositorySchema = v.object({
   /** Newest first. Every lookup reads this object, so older pushes move to the history. */
   recent: v.array(ManifestSchema),
   failures: v.array(FailureSchema),
-  /** Until then `gc` may be deleting, and no push is published. */
-  sweepingUntil: v.optional(v.number()),
+  /** `gc` may be deleting until then, and no push is published. The count makes each sweep change the ETag for good. */
+  sweep: v.optional(v.object({ count: v.number(), until: v.number() })),
 });
 export type Repository = v.InferOutput<typeof RepositorySchema>;
 
@@ -74,9 +74,14 @@ export function unknownRepository(repo: string): HeadwaterError {
   return new HeadwaterError("not-found", `unknown repository ${JSON.stringify(repo)}; /v1/repos lists them`);
 }
 
+/** A sweep or a deleted branch can leave state for a repository that was never pushed. */
+export function isPushed(repository: Repository | undefined): repository is Repository {
+  return repository !== undefined && repository.pushes + repository.failures.length > 0;
+}
+
 export async function readRepository(services: Services, repo: string): Promise<Repository> {
   const repository = await findRepository(services, repo);
-  if (!repository) throw unknownRepository(repo);
+  if (!isPushed(repository)) throw unknownRepository(repo);
   return repository;
 }
 
