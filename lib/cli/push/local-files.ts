@@ -1,0 +1,23 @@
+import { createHash } from "node:crypto";
+import { checkFileSize } from "../../../functions/ingest/sources.ts";
+import { HeadwaterError } from "../../model/errors.ts";
+import type { Options } from "../../model/options.ts";
+import { scanFolder } from "../folder.ts";
+import type { LocalFile } from "./send.ts";
+
+const hashOf = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("hex");
+
+/** The files that lineage needs, hashed. Their content is not kept, so a push of any size takes little memory. */
+export async function localFiles(dir: string, options: Options): Promise<LocalFile[]> {
+  return [...(await scanFolder(dir, options))].map(([path, file]) => {
+    const bytes = file.read();
+    checkFileSize(path, bytes.length);
+    const sha256 = hashOf(bytes);
+    const read = (): Uint8Array => {
+      const again = file.read();
+      if (hashOf(again) === sha256) return again;
+      throw new HeadwaterError("invalid", `${path} changed while it was being pushed; push again`);
+    };
+    return { path, reader: file.reader, sha256, size: bytes.length, read };
+  });
+}
