@@ -4,7 +4,7 @@ import { handleManifest } from "./extract/manifest-event.ts";
 import { handleSource } from "./extract/records.ts";
 import { problemOf } from "./http/failure.ts";
 import { handleInbox } from "./ingest/inbox.ts";
-import { handleJob } from "./ingest/webhooks/job.ts";
+import { handleJob } from "./ingest/jobs.ts";
 import { StillExtracting } from "./problem.ts";
 import type { Services } from "./services.ts";
 

@@ -1,0 +1,29 @@
+import * as v from "valibot";
+import type { Services } from "../services.ts";
+import { encodeStored } from "../state/versioned.ts";
+
+const common = {
+  branch: v.string(),
+  /** When the first step was queued, in milliseconds since 1970. */
+  queued: v.number(),
+  steps: v.number(),
+  /** What earlier steps stored, as the entries of a `Stored`. */
+  stored: v.array(v.tuple([v.string(), v.string()])),
+};
+const JobSchema = v.variant("kind", [
+  v.object({ kind: v.literal("webhook"), ...common }),
+  v.object({ kind: v.literal("inbox"), ...common, fingerprint: v.string() }),
+]);
+
+/** Work that brings one branch up to date. */
+export type Job = v.InferOutput<typeof JobSchema>;
+export const JOB = { format: 1, schema: JobSchema };
+
+export function firstStep(services: Services, branch: string): Omit<Job, "kind"> {
+  return { branch, queued: services.now(), steps: 0, stored: [] };
+}
+
+/** The write is itself the event that runs the job, so it outlives the function that queued it. */
+export async function queueJob(services: Services, repo: string, job: Job): Promise<void> {
+  await services.objects.put(`jobs/${repo}/${crypto.randomUUID()}`, encodeStored(JOB, job));
+}

@@ -1,0 +1,45 @@
+import * as v from "valibot";
+import { messageOf } from "../../lib/model/errors.ts";
+import { checked } from "../../lib/model/options.ts";
+import { problemOf } from "../http/failure.ts";
+import { Problem } from "../problem.ts";
+import type { Services } from "../services.ts";
+import { RepoName } from "../state/names.ts";
+import { readState } from "../state/versioned.ts";
+import { inboxStep } from "./inbox.ts";
+import { JOB, type Job, queueJob } from "./job-queue.ts";
+import { recordFailedPush } from "./publish.ts";
+import { ForgeError } from "./webhooks/forge-api.ts";
+import { webhookStep } from "./webhooks/job.ts";
+
+const JobKey = v.strictTuple([v.literal("jobs"), RepoName, v.string()]);
+/** Far more than the largest push needs. Each step wakes the next, so there must be an end. */
+const MOST_STEPS = 200;
+const GIVE_UP_MS = 24 * 3_600_000;
+
+async function step(services: Services, repo: string, job: Job): Promise<void> {
+  if (job.steps >= MOST_STEPS) throw new Problem(409, `the push was not done after ${MOST_STEPS} steps; push again`);
+  const stored = await (job.kind === "inbox" ? inboxStep(services, repo, job) : webhookStep(services, repo, job));
+  if (stored) await queueJob(services, repo, { ...job, steps: job.steps + 1, stored: [...stored] });
+}
+
+/** Runs one step of a stored job. The job stays until the step is done, so one that is cut short runs again. */
+export async function handleJob(services: Services, key: string): Promise<void> {
+  const [, repo] = checked(JobKey, key.split("/"), "the event's key");
+  const job = await readState(services, JOB, key);
+  if (!job) return;
+  try {
+    await step(services, repo, job);
+  } catch (error) {
+    const refused = problemOf(error).status < 500;
+    const hopeless = refused || services.now() - job.queued > GIVE_UP_MS;
+    // A forge that turns the token away is worth telling of at once, and worth asking again.
+    if (hopeless || (error instanceof ForgeError && error.status < 500)) {
+      const reason = refused || error instanceof ForgeError ? messageOf(error) : problemOf(error).message;
+      await recordFailedPush(services, repo, { branch: job.branch, reason });
+    }
+    if (hopeless) await services.objects.delete([key]);
+    throw error;
+  }
+  await services.objects.delete([key]);
+}

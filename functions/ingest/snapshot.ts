@@ -1,0 +1,100 @@
+import pMap from "p-map";
+import { planFiles } from "../../lib/projects/plan.ts";
+import { LIMITS } from "../limits.ts";
+import { Problem } from "../problem.ts";
+import type { Services } from "../services.ts";
+import { findRepository } from "../state/repository.ts";
+import { type Push, publish } from "./publish.ts";
+import { knownBlobs, readSource, storeSource } from "./sources.ts";
+
+/** Each costs a read and a write, and a Worker may make 10,000 calls for a whole batch of events. */
+export const FILES_PER_STEP = 1000;
+const concurrency = 6;
+
+export interface SnapshotFile {
+  path: string;
+  /** Changes whenever the content does: a git blob id, or an object's etag. */
+  blob: string;
+}
+
+/** A branch's files at one moment, wherever they are kept. */
+export interface Snapshot {
+  files: readonly SnapshotFile[];
+  read(file: SnapshotFile): Promise<Uint8Array>;
+  /** For the few files that planning reads on every push, where `read` is costly. */
+  readOften?(file: SnapshotFile): Promise<Uint8Array>;
+  /** Blob → content, for as many of the files as there is a cheaper way to get than `read`. */
+  readMany?(files: readonly SnapshotFile[]): AsyncIterable<[string, Uint8Array]>;
+}
+
+/** `<reader> <blob>` → the hash of the stored source. */
+export type Stored = Map<string, string>;
+
+type Planned = SnapshotFile & { reader: string };
+const idOf = ({ reader, blob }: { reader: string; blob?: string }): string => `${reader} ${blob}`;
+
+/** Beats the branch's present number even if clocks differ. Take it before looking at what the branch should hold. */
+export async function nextSequence(services: Services, repo: string, branch: string): Promise<number> {
+  const current = (await findRepository(services, repo))?.branches.find(({ name }) => name === branch);
+  return Math.max(services.now(), (current?.sequence ?? 0) + 1);
+}
+
+async function plan({ files, read, readOften = read }: Snapshot): Promise<Planned[]> {
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  const readPath = (path: string): Promise<Uint8Array> => {
+    const file = byPath.get(path);
+    return file ? readOften(file) : Promise.reject(new Error(`there is no file ${path}`));
+  };
+  const readers = await planFiles([...byPath.keys()], readPath, {});
+  if (readers.size > LIMITS.filesPerPush) {
+    throw new Problem(413, `the push has ${readers.size} files, and the limit is ${LIMITS.filesPerPush}`);
+  }
+  return files.flatMap((file) => {
+    const reader = readers.get(file.path);
+    return reader ? [{ ...file, reader }] : [];
+  });
+}
+
+/**
+ * Stores the files that the repository lacks, and publishes. Resolves to false where there were too many for one step:
+ * call again with the same `stored`, to which this adds.
+ */
+export async function publishSnapshot(
+  services: Services,
+  repo: string,
+  push: Omit<Push, "files">,
+  snapshot: Snapshot,
+  stored: Stored,
+): Promise<boolean> {
+  const planned = await plan(snapshot);
+  const known = await knownBlobs(services, repo, push.branch);
+  const hashOf = (file: Planned): string | undefined => {
+    const parent = known.get(file.blob);
+    return parent?.reader === file.reader ? parent.sha256 : stored.get(idOf(file));
+  };
+
+  // By blob, since one content may lie at several paths and be read in several ways.
+  const wanted = new Map<string, Map<string, Planned>>();
+  for (const file of planned) {
+    if (hashOf(file) || (wanted.size === FILES_PER_STEP && !wanted.has(file.blob))) continue;
+    wanted.set(file.blob, (wanted.get(file.blob) ?? new Map()).set(file.reader, file));
+  }
+  const left = (): Planned[] => [...wanted.values()].flatMap(([first]) => first?.[1] ?? []);
+  const store = async ([blob, bytes]: [string, Uint8Array]): Promise<void> => {
+    const files = wanted.get(blob)?.values() ?? [];
+    wanted.delete(blob);
+    for (const file of files) stored.set(idOf(file), (await storeSource(services, repo, file.reader, bytes)).sha256);
+  };
+  const fetchOne = async (file: Planned): Promise<void> => {
+    const parent = known.get(file.blob);
+    await store([file.blob, (parent && (await readSource(services, repo, parent))) ?? (await snapshot.read(file))]);
+  };
+  await pMap(snapshot.readMany?.(left().filter(({ blob }) => !known.has(blob))) ?? [], store, { concurrency });
+  await pMap(left(), fetchOne, { concurrency });
+
+  const files = planned.map((file) => ({ ...file, sha256: hashOf(file) ?? "" }));
+  if (files.some(({ sha256 }) => sha256 === "")) return false;
+  const { missing } = await publish(services, repo, { ...push, files });
+  for (const file of missing ?? []) stored.delete(idOf(file));
+  return missing === undefined;
+}

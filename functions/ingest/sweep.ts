@@ -1,0 +1,44 @@
+import { messageOf } from "../../lib/model/errors.ts";
+import { perServices, type Services } from "../services.ts";
+import { checkInbox } from "./inbox.ts";
+
+/** Longer than a step may run. */
+const LOST_AFTER_MS = 15 * 60_000;
+
+/** Task → its last error, so that one which fails every few seconds is logged once. */
+const lastErrors = perServices(() => new Map<string, string>());
+
+async function attempt(services: Services, task: string, run: () => Promise<void>): Promise<void> {
+  try {
+    await run();
+    lastErrors(services).delete(task);
+  } catch (thrown) {
+    const error = messageOf(thrown);
+    if (lastErrors(services).get(task) !== error) services.log({ level: "error", sweep: task, error });
+    lastErrors(services).set(task, error);
+  }
+}
+
+async function checkInboxes(services: Services): Promise<void> {
+  const repos = new Set<string>();
+  // An inbox that was emptied has only its state left.
+  for (const prefix of ["inbox/", "inbox-state/"]) {
+    for await (const { key } of services.objects.list(prefix)) repos.add(key.split("/")[1] ?? "");
+  }
+  repos.delete("");
+  for (const repo of repos) await attempt(services, `inbox/${repo}/`, () => checkInbox(services, repo));
+}
+
+/** Writing a job again raises its event again. */
+async function wakeLostJobs({ objects, now }: Services): Promise<void> {
+  for await (const { key, modified } of objects.list("jobs/")) {
+    const job = now() - modified > LOST_AFTER_MS ? await objects.get(key) : undefined;
+    if (job) await objects.put(key, job.bytes, { ifMatch: job.etag });
+  }
+}
+
+/** What no event announces: that an inbox has gone quiet, or that a job was lost. Hosts run it on a timer. Never throws. */
+export async function sweep(services: Services): Promise<void> {
+  await attempt(services, "inbox/", () => checkInboxes(services));
+  await attempt(services, "jobs/", () => wakeLostJobs(services));
+}

@@ -1,0 +1,41 @@
+import * as v from "valibot";
+import { perServices } from "../../services.ts";
+import { RepoName } from "../../state/names.ts";
+
+// Every message is spelt out, because valibot's own quote the value, which may be a secret.
+const Text = v.string("must be text");
+const API_URL = "must be an http or https address with no credentials or query";
+
+const HookSchema = v.strictObject(
+  {
+    forge: v.picklist(["github", "gitlab"], 'must be "github" or "gitlab"'),
+    project: v.pipe(Text, v.regex(/^[\w.-]+(\/[\w.-]+)+$/, "must be a path such as acme/warehouse")),
+    secret: v.pipe(Text, v.minLength(16, "must have at least 16 characters")),
+    token: v.optional(v.pipe(Text, v.regex(/^[!-~]+$/, "must be a token, with no spaces"))),
+    apiUrl: v.optional(
+      v.pipe(
+        Text,
+        v.url(API_URL),
+        v.regex(/^https?:\/\/[^@?#]+$/, API_URL),
+        v.transform((url) => url.replace(/\/+$/, "")),
+      ),
+    ),
+  },
+  "an entry has forge, project and secret, may have token and apiUrl, and has nothing else",
+);
+export type Hook = v.InferOutput<typeof HookSchema>;
+
+const HooksSchema = v.pipe(
+  v.optional(v.string(), "{}"),
+  v.parseJson(undefined, "is not JSON"),
+  v.record(RepoName, HookSchema, "must be a JSON object, with an entry for each repository"),
+);
+
+/** Repository → where its commits are fetched from. A delivery has no say in that. */
+export const hooksOf = perServices(({ variables }): ReadonlyMap<string, Hook> => {
+  const result = v.safeParse(HooksSchema, variables.HEADWATER_WEBHOOKS, { abortEarly: true });
+  if (result.success) return new Map(Object.entries(result.output));
+  const [issue] = result.issues;
+  // Not a HeadwaterError: that would blame the caller, and drop jobs that can run once this is mended.
+  throw new Error(["HEADWATER_WEBHOOKS", v.getDotPath(issue), issue.message].filter(Boolean).join(": "));
+});

@@ -1,0 +1,89 @@
+# Copy to .github/workflows/headwater.yml in the repository that holds your data code, and set:
+#   variable HEADWATER_PACKAGE  the git URL or tarball URL to install Headwater from
+#   variable HEADWATER_SERVER   the URL of your deployment
+#   secret   HEADWATER_TOKEN    a token that may push to this repository's name
+name: Headwater
+
+on:
+  push:
+    branches: ["**"]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: headwater-${{ github.ref }}
+
+env:
+  HEADWATER_PACKAGE: ${{ vars.HEADWATER_PACKAGE }}
+
+jobs:
+  push:
+    if: github.event_name == 'push'
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - name: Install Headwater
+        run: |
+          npm install --prefix "$RUNNER_TEMP/headwater" "${HEADWATER_PACKAGE:?set it to a git URL or a tarball}"
+          echo "$RUNNER_TEMP/headwater/node_modules/.bin" >> "$GITHUB_PATH"
+      - name: Push
+        env:
+          HEADWATER_SERVER: ${{ vars.HEADWATER_SERVER }}
+          HEADWATER_TOKEN: ${{ secrets.HEADWATER_TOKEN }}
+        run: headwater push --server "$HEADWATER_SERVER" --repo "${GITHUB_REPOSITORY#*/}" --branch "$GITHUB_REF_NAME"
+
+  impact:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          # The checkout is the pull request merged into its base, so its first parent is the base.
+          fetch-depth: 2
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - name: Install Headwater
+        run: |
+          npm install --prefix "$RUNNER_TEMP/headwater" "${HEADWATER_PACKAGE:?set it to a git URL or a tarball}"
+          echo "$RUNNER_TEMP/headwater/node_modules/.bin" >> "$GITHUB_PATH"
+      - name: Find the impact
+        id: impact
+        run: |
+          status=0
+          headwater impact --base HEAD^1 --format markdown > "$RUNNER_TEMP/impact.md" || status=$?
+          if [ "$status" -gt 1 ]; then exit "$status"; fi
+          cat "$RUNNER_TEMP/impact.md" >> "$GITHUB_STEP_SUMMARY"
+          echo "status=$status" >> "$GITHUB_OUTPUT"
+      - name: Keep one comment up to date
+        # A fork's token may not comment. Its report is in the job's summary.
+        if: github.event.pull_request.head.repo.full_name == github.repository
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: |
+          comment="$RUNNER_TEMP/comment.md"
+          # GitHub refuses a comment of more than 65,536 characters.
+          LC_ALL=C awk '(size += length + 1) > 60000 { print "\nCut short: see the job summary."; exit } 1' \
+            "$RUNNER_TEMP/impact.md" > "$comment"
+          ours='.[] | select(.user.login == "github-actions[bot]" and (.body | startswith("<!-- headwater-impact -->"))) | .id'
+          ids=$(gh api --paginate "repos/$GITHUB_REPOSITORY/issues/$NUMBER/comments" --jq "$ours")
+          if [ -n "$ids" ]; then
+            gh api --silent --method PATCH "repos/$GITHUB_REPOSITORY/issues/comments/${ids%%$'\n'*}" --field "body=@$comment"
+          else
+            gh api --silent --method POST "repos/$GITHUB_REPOSITORY/issues/$NUMBER/comments" --field "body=@$comment"
+          fi
+      - name: Fail on a breaking change
+        if: steps.impact.outputs.status == '1'
+        run: exit 1
