@@ -37,7 +37,8 @@ export async function checkInbox(services: Services, repo: string): Promise<void
   checked(RepoName, repo, `the folder inbox/${repo}/`);
   const quietMs = checked(QuietMs, services.variables.HEADWATER_INBOX_QUIET_SECONDS, "HEADWATER_INBOX_QUIET_SECONDS");
   await updateState(services, WATCH, `inbox-state/${repo}`, async (last) => {
-    const { fingerprint, marker } = await listInbox(services, repo);
+    const { files, fingerprint, marker } = await listInbox(services, repo);
+    if (!last && files.length === 0) return undefined;
     const now = services.now();
     const watch = last?.fingerprint === fingerprint ? last : { ...last, fingerprint, since: now, queued: false };
     const marked = marker !== undefined && marker !== watch.marker;

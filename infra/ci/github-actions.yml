@@ -1,7 +1,8 @@
 # Copy to .github/workflows/headwater.yml in the repository that holds your data code, and set:
 #   variable HEADWATER_PACKAGE  the git URL or tarball URL to install Headwater from
 #   variable HEADWATER_SERVER   the URL of your deployment
-#   secret   HEADWATER_TOKEN    a token that may push to this repository's name
+#   variable HEADWATER_REPO     this repository's name there
+#   secret   HEADWATER_TOKEN    a token that may push to it
 name: Headwater
 
 on:
@@ -36,8 +37,9 @@ jobs:
       - name: Push
         env:
           HEADWATER_SERVER: ${{ vars.HEADWATER_SERVER }}
+          HEADWATER_REPO: ${{ vars.HEADWATER_REPO }}
           HEADWATER_TOKEN: ${{ secrets.HEADWATER_TOKEN }}
-        run: headwater push --server "$HEADWATER_SERVER" --repo "${GITHUB_REPOSITORY#*/}" --branch "$GITHUB_REF_NAME"
+        run: headwater push --server "$HEADWATER_SERVER" --repo "$HEADWATER_REPO"
 
   impact:
     if: github.event_name == 'pull_request'

@@ -1,7 +1,8 @@
 # Copy into .gitlab-ci.yml in the repository that holds your data code, and set these CI/CD variables:
 #   HEADWATER_PACKAGE        the git URL or tarball URL to install Headwater from
 #   HEADWATER_SERVER         the URL of your deployment
-#   HEADWATER_TOKEN          (masked) a token that may push to this project's name
+#   HEADWATER_REPO           this repository's name there
+#   HEADWATER_TOKEN          (masked) a token that may push to it
 #   HEADWATER_COMMENT_TOKEN  (masked) a project access token with the `api` scope, since a job's own cannot comment
 .headwater:
   image: node:22
@@ -15,7 +16,7 @@ headwater-push:
   rules:
     - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH
   script:
-    - headwater push --server "$HEADWATER_SERVER" --repo "$CI_PROJECT_NAME" --branch "$CI_COMMIT_BRANCH"
+    - headwater push --server "$HEADWATER_SERVER" --repo "$HEADWATER_REPO"
 
 headwater-impact:
   extends: .headwater

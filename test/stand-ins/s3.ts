@@ -1,17 +1,20 @@
 import { createHash } from "node:crypto";
 import { onLoopback } from "./loopback.ts";
 
+const ACTIONS = { GET: "s3:GetObject", HEAD: "s3:GetObject", PUT: "s3:PutObject", DELETE: "s3:DeleteObject" };
+
 const xml = (body, status = 200) => new Response(body, { status, headers: { "content-type": "application/xml" } });
 const failure = (status, code) => xml(`<Error><Code>${code}</Code><Message>${code}</Message></Error>`, status);
 const formEncoded = (key) => encodeURIComponent(key).replaceAll("%20", "+");
 
 /**
  * As much of S3 as the store uses, with one bucket, `headwater`. Pages are short, and `If-Match` passes on a missing key
- * as it does in MinIO. `conflicts` is how many of the next writes get a 409; `events` collects notification records.
+ * as it does in MinIO. `conflicts` is how many of the next writes get a 409; `events` collects notification records,
+ * and `calls` the permissions that were used.
  */
 export async function startS3() {
   const objects = new Map();
-  const s3 = { conflicts: 0, events: [] };
+  const s3 = { conflicts: 0, events: [], calls: [] };
 
   function notify(eventName, key) {
     const details = { bucket: { name: "headwater" }, object: { key: formEncoded(key).replaceAll("%2F", "/") } };
@@ -40,6 +43,7 @@ export async function startS3() {
     const bytes = Buffer.from(await request.arrayBuffer());
     const old = objects.get(key);
     if (bucket !== "headwater") return failure(404, "NoSuchBucket");
+    s3.calls.push({ action: key === "" ? "s3:ListBucket" : ACTIONS[request.method], key });
     if (key === "") return list(url.searchParams);
     if (request.method === "DELETE") {
       if (objects.delete(key)) notify("ObjectRemoved:Delete", key);

@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, describe, it } from "node:test";
+import { parse } from "yaml";
+import { onLoopback } from "../stand-ins/loopback.ts";
+
+// Runs the recipes' own shell lines, with small scripts in place of `headwater` and `gh`.
+
+const MARKER = "<!-- headwater-impact -->";
+const REPORT = `${MARKER}\n| \`$(echo expanded)\` | "it's" |\n`;
+const github = parse(readFileSync("infra/ci/github-actions.yml", "utf8"));
+const gitlab = parse(readFileSync("infra/ci/gitlab-ci.yml", "utf8"));
+
+const folder = mkdtempSync(join(tmpdir(), "headwater-ci-"));
+after(() => rmSync(folder, { recursive: true }));
+const program = (name, body) => writeFileSync(join(folder, name), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+const read = (name) => readFileSync(join(folder, name), "utf8");
+program("headwater", 'printf %s "$FAKE_REPORT"; exit "$FAKE_STATUS"');
+program("gh", 'if [ "$2" = --paginate ]; then printf "$FAKE_IDS"; else echo "$@" > gh-call; fi');
+
+const exitCodeOf = (script, variables) =>
+  new Promise((resolve) => {
+    const env = { PATH: `${folder}:${process.env.PATH}`, FAKE_REPORT: REPORT, ...variables };
+    execFile("bash", ["-eo", "pipefail", "-c", script], { cwd: folder, env }, (error) => resolve(error?.code ?? 0));
+  });
+
+describe("the GitHub Actions recipe", () => {
+  const step = (name) => github.jobs.impact.steps.find((other) => other.name === name).run;
+  const runner = {
+    RUNNER_TEMP: folder,
+    GITHUB_OUTPUT: "output",
+    GITHUB_STEP_SUMMARY: "summary",
+    GITHUB_REPOSITORY: "acme/warehouse",
+    NUMBER: "7",
+  };
+
+  it("splices no expression into a shell line", () => {
+    const lines = Object.values(github.jobs).flatMap(({ steps }) => steps.flatMap(({ run }) => run ?? []));
+    assert.ok(lines.length > 0 && lines.every((line) => !line.includes("${{")));
+  });
+
+  it("comments on a breaking change, and then edits that comment", async () => {
+    assert.equal(await exitCodeOf(step("Find the impact"), { ...runner, FAKE_STATUS: "1" }), 0);
+    assert.equal(read("output"), "status=1\n");
+    await exitCodeOf(step("Keep one comment up to date"), { ...runner, FAKE_IDS: "" });
+    assert.match(read("gh-call"), /POST repos\/acme\/warehouse\/issues\/7\/comments --field body=@.*comment.md/);
+    assert.equal(read("comment.md"), REPORT);
+    await exitCodeOf(step("Keep one comment up to date"), { ...runner, FAKE_IDS: "41\\n42\\n" });
+    assert.match(read("gh-call"), /PATCH repos\/acme\/warehouse\/issues\/comments\/41 /);
+  });
+
+  it("cuts short a report that GitHub would refuse", async () => {
+    writeFileSync(join(folder, "impact.md"), REPORT.repeat(5000));
+    await exitCodeOf(step("Keep one comment up to date"), { ...runner, FAKE_IDS: "" });
+    assert.ok(read("comment.md").length < 65_536);
+    assert.match(read("comment.md"), /Cut short/);
+  });
+
+  it("stops when the impact cannot be worked out", async () => {
+    assert.equal(await exitCodeOf(step("Find the impact"), { ...runner, FAKE_STATUS: "2" }), 2);
+  });
+});
+
+describe("the GitLab recipe", () => {
+  it("keeps one note of its own up to date, and fails on a breaking change", async (t) => {
+    const notes = [{ id: 1, author: { id: 5 }, body: `${MARKER} quoted by someone else` }];
+    const api = await onLoopback(async (request) => {
+      const { pathname, searchParams } = new URL(request.url);
+      if (pathname === "/user") return Response.json({ id: 9 });
+      if (request.method === "GET") return Response.json(notes.slice(searchParams.get("page") - 1).slice(0, 1));
+      const id = request.method === "PUT" ? Number(pathname.split("/").at(-1)) : notes.length + 1;
+      notes[id - 1] = { id, author: { id: 9 }, ...(await request.json()) };
+      return Response.json(notes[id - 1]);
+    });
+    t.after(api.close);
+    const [script] = gitlab["headwater-impact"].script;
+    const runner = { CI_API_V4_URL: api.url, HEADWATER_COMMENT_TOKEN: "token", TMPDIR: folder };
+    const bodies = () => notes.slice(1).map(({ body }) => body);
+
+    assert.equal(await exitCodeOf(script, { ...runner, FAKE_STATUS: "1" }), 1);
+    assert.deepEqual(bodies(), [REPORT]);
+    assert.equal(await exitCodeOf(script, { ...runner, FAKE_STATUS: "0", FAKE_REPORT: `${MARKER}\n/close` }), 0);
+    assert.equal(await exitCodeOf(script, { ...runner, FAKE_STATUS: "2" }), 2);
+    assert.deepEqual(bodies(), [`${MARKER}\n\\/close`]);
+  });
+});
