@@ -1,1 +1,3 @@
-export {};
+import { defineElement } from "../element/define-element.tsx";
+
+defineElement();

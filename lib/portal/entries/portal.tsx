@@ -1,1 +1,4 @@
-export {};
+import { mount } from "../app/mount.ts";
+import { Portal } from "../app/portal.tsx";
+
+mount(<Portal url={new URL(".", location.href).href} />);

@@ -1,0 +1,96 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useMemo } from "preact/hooks";
+import { LEVELS } from "../../model/documents.ts";
+import type { Overview } from "../../model/explorer.ts";
+import { levelWords } from "../diagram/dag-diagram.ts";
+import { type Source, SourceContext } from "../source/source.ts";
+import { useAnswer } from "../source/use-answer.ts";
+import { State, Waiting } from "../views/states.tsx";
+import { type DagScope, DagView } from "./dag-view.tsx";
+import { FindingsPage } from "./findings-page.tsx";
+import { go, hrefOf, type Place, usePlace } from "./place.ts";
+import { SearchBox } from "./search-box.tsx";
+import { TableListPage } from "./table-list-page.tsx";
+import { TablePage } from "./table-page.tsx";
+import { TopBar } from "./top-bar.tsx";
+
+interface ExplorerProps {
+  name: string;
+  source: Source;
+  heading: ComponentChildren;
+  /** Only a server has two commits to compare. */
+  impactPage?: ComponentChildren;
+  onSignOut?(): void;
+}
+
+/** The pages of one repository, whether it is on a server or in the offline file. */
+export function Explorer({ name, source, heading, impactPage, onSignOut }: ExplorerProps): JSX.Element {
+  const place = usePlace();
+  const { repo, ref, view = "dag" } = place;
+  const answer = useAnswer(() => source.overview({ limit: 1 }), [source]);
+  const overview = answer.latest;
+  const totals = overview?.totals;
+  const tabs: [view: string, label: string, amount?: number][] = [
+    ["dag", "DAG"],
+    ["tables", "Tables", totals?.tables],
+    ["findings", "Findings", totals && totals.untraced + totals.diagnostics],
+  ];
+  if (impactPage) tabs.push(["impact", "Impact"]);
+  const title = (view === "table" && place.table) || tabs.find(([tab]) => tab === view)?.[1];
+  useEffect(() => {
+    document.title = [title, name, "Headwater"].filter(Boolean).join(" · ");
+  }, [title, name]);
+
+  return (
+    <SourceContext.Provider value={source}>
+      <TopBar onSignOut={onSignOut}>
+        {heading}
+        <nav class="tabs" aria-label="Views">
+          {tabs.map(([tab, label, amount]) => (
+            <a
+              key={tab}
+              href={hrefOf({ repo, ref, view: tab })}
+              aria-current={tab === (view === "table" ? "tables" : view) ? "page" : undefined}
+            >
+              {label} {amount ? <span class="tag">{amount.toLocaleString("en")}</span> : null}
+            </a>
+          ))}
+        </nav>
+        <SearchBox />
+      </TopBar>
+      <main>
+        {overview ? <Page place={place} overview={overview} impactPage={impactPage} /> : <Waiting answer={answer} />}
+      </main>
+    </SourceContext.Provider>
+  );
+}
+
+function Page({
+  place,
+  overview,
+  impactPage,
+}: {
+  place: Place;
+  overview: Overview;
+  impactPage: ComponentChildren;
+}): ComponentChildren {
+  const { repo, ref, view = "dag", table, pipeline, group, select, node } = place;
+  const words = useMemo(() => levelWords(overview.formats), [overview]);
+  if (view === "table" && table) return <TablePage key={table} table={table} />;
+  if (view === "tables") return <TableListPage />;
+  if (view === "findings") return <FindingsPage />;
+  if (view === "impact" && impactPage) return impactPage;
+  if (view !== "dag") {
+    return (
+      <State icon="warning" title="Not found">
+        <p>This address names no view. Choose one above.</p>
+      </State>
+    );
+  }
+  const scope: DagScope = { level: LEVELS.find((level) => level === place.level), pipeline, group, select, node };
+  const onChange = (next: DagScope): void => {
+    const isSelection = hrefOf({ ...next, node }) === hrefOf(scope);
+    go({ repo, ref, view, ...next }, isSelection ? "replace" : "assign");
+  };
+  return <DagView scope={scope} words={words} onChange={onChange} />;
+}

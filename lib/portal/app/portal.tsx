@@ -1,0 +1,103 @@
+import type { JSX } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { remoteSource } from "../source/remote-source.ts";
+import { headOf, listBranches } from "../source/repositories.ts";
+import type { Server } from "../source/server.ts";
+import { useAnswer } from "../source/use-answer.ts";
+import { State } from "../views/states.tsx";
+import { capitalised } from "../wording.ts";
+import { Explorer } from "./explorer.tsx";
+import { go, usePlace } from "./place.ts";
+import { RefPicker } from "./ref-picker.tsx";
+import { RepositoryList } from "./repository-list.tsx";
+import { stored } from "./stored.ts";
+import { TopBar } from "./top-bar.tsx";
+
+/** It lasts as long as the tab, and is sent only in a header. */
+const keptToken = stored("sessionStorage", "headwater-token");
+
+/** The portal of a server: its repositories, behind a token if it asks for one. */
+export function Portal({ url }: { url: string }): JSX.Element {
+  const { repo } = usePlace();
+  const [session, setSession] = useState<{ token?: string; refusal?: string }>({ token: keptToken.get() });
+  const { token, refusal } = session;
+  const signIn = (given: string | undefined): void => {
+    keptToken.set(given);
+    setSession({ token: given });
+  };
+  const server = useMemo(
+    (): Server => ({
+      url,
+      token,
+      onFailure({ status, message }) {
+        // A refusal of an earlier token may come late.
+        if (status === 401) setSession((now) => (now.token === token ? { token, refusal: message } : now));
+      },
+    }),
+    [url, token],
+  );
+  const onSignOut = token ? () => signIn(undefined) : undefined;
+
+  if (repo && !refusal) return <Repository key={repo} server={server} repo={repo} onSignOut={onSignOut} />;
+  return (
+    <>
+      <TopBar onSignOut={onSignOut} />
+      <main>
+        {refusal ? <TokenForm refusal={token && refusal} onToken={signIn} /> : <RepositoryList server={server} />}
+      </main>
+    </>
+  );
+}
+
+function TokenForm({ refusal, onToken }: { refusal: string | undefined; onToken(token: string): void }): JSX.Element {
+  const [typed, setTyped] = useState("");
+  const onSubmit = (event: Event): void => {
+    event.preventDefault();
+    onToken(typed.trim());
+  };
+  return (
+    <State icon="lock" title={refusal ? "Access refused" : "This server needs a token"} urgent={Boolean(refusal)}>
+      <p>{refusal ? `${capitalised(refusal)}.` : "It is kept until you close this tab."}</p>
+      <form class="line-up" onSubmit={onSubmit}>
+        <input
+          type="password"
+          aria-label="Token"
+          placeholder="Token"
+          autocomplete="off"
+          required
+          onInput={(event) => setTyped(event.currentTarget.value)}
+        />
+        <button type="submit">Continue</button>
+      </form>
+    </State>
+  );
+}
+
+function Repository({ server, repo, onSignOut }: { server: Server; repo: string; onSignOut?(): void }): JSX.Element {
+  const place = usePlace();
+  const branches = useAnswer(() => listBranches(server, repo), [server, repo]);
+  // Coming back to the tab shows a push, or a saved file, that was made meanwhile.
+  useEffect(() => {
+    addEventListener("focus", branches.retry);
+    return () => removeEventListener("focus", branches.retry);
+  }, [branches.retry]);
+  const head = branches.latest && headOf(branches.latest, place.ref);
+  const source = useMemo(() => remoteSource(server, repo, place.ref), [server, repo, place.ref, head?.commit]);
+
+  const heading = (
+    <>
+      <strong class="repository-name">{repo}</strong>
+      {branches.latest && (
+        <RefPicker
+          label="Showing"
+          server={server}
+          repo={repo}
+          branches={branches.latest}
+          value={place.ref}
+          onChange={(ref) => go({ ...place, ref })}
+        />
+      )}
+    </>
+  );
+  return <Explorer name={repo} source={source} heading={heading} onSignOut={onSignOut} />;
+}

@@ -1,0 +1,54 @@
+import type { JSX } from "preact";
+import { Icon } from "../canvas/icons.tsx";
+import { TABLE_SHAPES, TABLE_WORDS } from "../diagram/table-card.ts";
+import { useSource } from "../source/source.ts";
+import { useAnswer } from "../source/use-answer.ts";
+import { DataTable } from "../views/data-table.tsx";
+import { Waiting } from "../views/states.tsx";
+import { count } from "../wording.ts";
+import { Pager, pageAt } from "./pager.tsx";
+import { go, hrefOf, usePlace } from "./place.ts";
+import { useSettled } from "./use-settled.ts";
+
+export function TableListPage(): JSX.Element {
+  const source = useSource();
+  const place = usePlace();
+  const { repo, ref } = place;
+  const q = useSettled(place.q ?? "");
+  const answer = useAnswer(() => source.search({ q, kind: "table", ...pageAt(place) }), [source, q, place.page]);
+  const found = answer.latest;
+  return (
+    <div class="sheet" key={place.page}>
+      <header class="line-up">
+        <h1>{found ? count(found.totals.tables, "table") : "Tables"}</h1>
+        <input
+          type="search"
+          aria-label="Filter the tables"
+          placeholder="Filter"
+          defaultValue={place.q}
+          onInput={(event) => go({ repo, ref, view: "tables", q: event.currentTarget.value }, "replace")}
+        />
+      </header>
+      {!found && <Waiting answer={answer} />}
+      {found?.totals.tables === 0 && (
+        <p class="muted">{q ? "No table matches." : "No file in this commit reads or writes a table."}</p>
+      )}
+      <DataTable
+        label="Tables"
+        headings={["Name", "Type", "Columns", "Owner", "Description"]}
+        rows={(found?.tables ?? []).map(({ name, type, external, columns, owner, description }) => [
+          <a key="name" class="line-up" href={hrefOf({ repo, ref, view: "table", table: name })}>
+            <Icon name={TABLE_SHAPES[type]} /> {name}
+          </a>,
+          `${external ? "external " : ""}${TABLE_WORDS[type]}`,
+          columns || "",
+          owner,
+          <span key="description" class="clamped">
+            {description}
+          </span>,
+        ])}
+      />
+      {found && <Pager total={found.totals.tables} />}
+    </div>
+  );
+}

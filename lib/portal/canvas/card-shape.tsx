@@ -1,0 +1,101 @@
+import type { JSX } from "preact";
+import type { Card, Gesture, Mark } from "../diagram/diagram.ts";
+import { type Box, HEADER_HEIGHT, ROW_HEIGHT, rowTop } from "../diagram/layout.ts";
+import { ICONS } from "./icons.tsx";
+import { ACTION_WIDTH, type Lettering, PADDING, ROW_MARK_WIDTH } from "./lettering.ts";
+import { classes, Stop } from "./stop.tsx";
+
+export const MARK_SIGNS: Record<Mark, string> = {
+  breaking: "!",
+  removed: "−",
+  changed: "~",
+  added: "+",
+  affected: "↓",
+};
+
+interface CardShapeProps extends Box {
+  card: Card;
+  lettering: Lettering;
+  onGesture(gesture: Gesture): void;
+}
+
+export function cardLabel({ name, external, mark, warning }: Card): string {
+  return [name, external && "external", mark, warning].filter(Boolean).join(", ");
+}
+
+export function CardShape({ card, x, y, width, height, lettering, onGesture }: CardShapeProps): JSX.Element {
+  const { start, chosen, lit, dim, external, action, mark } = card;
+  const { indent, shortened } = lettering;
+  const headingRoom = width - indent - (action ? ACTION_WIDTH : PADDING);
+  const flags = classes({ start, chosen, lit, dim, external });
+  return (
+    <g class={`card is-${card.shape} ${mark ?? ""} ${flags}`} transform={`translate(${x} ${y})`}>
+      {card.folded && <rect class="body" x={4} y={4} width={width - 8} height={height} rx={8} />}
+      <rect class="body" width={width} height={height} rx={8} />
+      {height > HEADER_HEIGHT && <path class="rule" d={`M0 ${HEADER_HEIGHT}H${width}`} />}
+      <Stop class="heading" label={cardLabel(card)} onChoose={() => onGesture({ type: "card", card })}>
+        <rect class="spot" width={width - (action ? ACTION_WIDTH : 0)} height={HEADER_HEIGHT} rx={8} />
+        {indent > PADDING && <path class="glyph" d={ICONS[card.shape]} transform="translate(10 13)" />}
+        <text class="title" x={indent} y={18}>
+          {shortened(card.title, "title", headingRoom)}
+        </text>
+        <text class="caption" x={indent} y={33}>
+          {shortened(card.caption, "caption", headingRoom)}
+        </text>
+      </Stop>
+      {action && (
+        <Stop class="control" label={action.label} onChoose={() => onGesture({ type: "action", card })}>
+          <rect class="spot" x={width - ACTION_WIDTH} y={7} width={ACTION_WIDTH - 3} height={28} rx={5} />
+          <path class="glyph" d={ICONS[action.icon]} transform={`translate(${width - ACTION_WIDTH + 2.5} 13)`} />
+        </Stop>
+      )}
+      {card.rows.map((row, index) => (
+        <Stop
+          key={row.name}
+          class={`row ${row.mark ?? ""} ${classes({ lit: row.lit, chosen: row.chosen })}`}
+          label={`${card.name}.${row.name}${row.mark ? `, ${row.mark}` : ""}`}
+          pressed={Boolean(row.chosen)}
+          onChoose={() => onGesture({ type: "row", card, row: row.name })}
+        >
+          <rect class="spot" x={4} y={rowTop(index) + 1} width={width - 8} height={ROW_HEIGHT - 2} rx={4} />
+          <text x={PADDING} y={rowTop(index) + 15}>
+            {shortened(row.name, "row", width - 2 * PADDING - (row.mark ? ROW_MARK_WIDTH : 0))}
+          </text>
+          {row.mark && (
+            <text class="sign" x={width - PADDING - 4} y={rowTop(index) + 15}>
+              {MARK_SIGNS[row.mark]}
+            </text>
+          )}
+        </Stop>
+      ))}
+      {card.footer && (
+        <Stop class="row footer" label={card.footer} onChoose={() => onGesture({ type: "footer", card })}>
+          <rect class="spot" x={4} y={rowTop(card.rows.length) + 1} width={width - 8} height={ROW_HEIGHT - 2} rx={4} />
+          <text x={PADDING} y={rowTop(card.rows.length) + 15}>
+            {card.footer}
+          </text>
+        </Stop>
+      )}
+      {(mark || card.warning) && (
+        <g class={`flag ${mark ?? "changed"}`} transform="translate(3 3)">
+          <rect x={-7} y={-7} width={14} height={14} rx={7} />
+          <text y={3.5}>{mark ? MARK_SIGNS[mark] : "!"}</text>
+        </g>
+      )}
+      {card.hops?.map((side) => {
+        const centre = side === "upstream" ? -9 : width + 9;
+        return (
+          <Stop
+            key={side}
+            class="control hop"
+            label={`One more hop ${side} of ${card.name}`}
+            onChoose={() => onGesture({ type: "hop", card, side })}
+          >
+            <rect class="spot" x={centre - 8} y={13} width={16} height={16} rx={8} />
+            <path class="glyph" d={`M${centre} 17.5v7M${centre - 3.5} 21h7`} />
+          </Stop>
+        );
+      })}
+    </g>
+  );
+}

@@ -1,0 +1,64 @@
+import type { JSX } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { messageOf } from "../../model/errors.ts";
+import { toCsv } from "../../render/csv.ts";
+import type { Fact } from "../diagram/diagram.ts";
+import type { CanvasHandle } from "./canvas.tsx";
+import { Icon } from "./icons.tsx";
+import { pngOf, svgOf } from "./picture.ts";
+
+const COLUMNS = ["source", "target", "kind", "detail", "task", "file", "line"] as const;
+
+function csvOf(facts: Fact[]): Blob {
+  const rows = facts.map((fact) => COLUMNS.map((column) => fact[column]));
+  return new Blob([toCsv(COLUMNS, rows)], { type: "text/csv" });
+}
+
+function save(blob: Blob, fileName: string): void {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(blob);
+  link.download = fileName;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+interface ExportMenuProps {
+  name: string;
+  facts: Fact[];
+  /** Absent while the list is shown instead of the graph. */
+  drawing: (() => CanvasHandle | null) | undefined;
+}
+
+export function ExportMenu({ name, facts, drawing }: ExportMenuProps): JSX.Element {
+  const menu = useRef<HTMLDetailsElement>(null);
+  const [failure, setFailure] = useState<string>();
+  const close = (): void => menu.current?.removeAttribute("open");
+  const exportAs = async (format: "svg" | "png" | "csv"): Promise<void> => {
+    const handle = drawing?.();
+    try {
+      const blob = format === "csv" ? csvOf(facts) : handle && (await (format === "svg" ? svgOf : pngOf)(handle));
+      if (blob) save(blob, `${name.replace(/[^\p{L}\p{N}_.-]+/gu, "-").slice(0, 120)}.${format}`);
+      close();
+    } catch (error) {
+      setFailure(messageOf(error));
+    }
+  };
+  const onFocusOut = ({ relatedTarget }: FocusEvent): void => {
+    if (relatedTarget instanceof Node && !menu.current?.contains(relatedTarget)) close();
+  };
+  return (
+    <details ref={menu} class="menu" onFocusOut={onFocusOut} onKeyDown={(event) => event.key === "Escape" && close()}>
+      <summary class="quiet" aria-label="Export" title="Export">
+        <Icon name="download" />
+      </summary>
+      <div>
+        {(["svg", "png", "csv"] as const).map((format) => (
+          <button key={format} type="button" disabled={format !== "csv" && !drawing} onClick={() => exportAs(format)}>
+            Export {format.toUpperCase()}
+          </button>
+        ))}
+        {failure && <p role="alert">{failure}</p>}
+      </div>
+    </details>
+  );
+}

@@ -1,0 +1,49 @@
+import type { Card } from "../diagram/diagram.ts";
+import type { Metrics } from "../diagram/layout.ts";
+
+const FONTS = { title: "600 13px", caption: "400 11px", row: "400 12px" };
+type Face = keyof typeof FONTS;
+
+/** SVG neither wraps nor clips text, so cards are sized and names shortened by measuring them. */
+export interface Lettering extends Metrics {
+  /** Where a card's title starts. A narrow canvas has no room for icons. */
+  indent: number;
+  shortened(text: string, face: Face, room: number): string;
+}
+
+export const ACTION_WIDTH = 24;
+export const PADDING = 10;
+export const ROW_MARK_WIDTH = 14;
+
+export function lettering(fontFamily: string, narrow: boolean): Lettering {
+  const context = document.createElement("canvas").getContext("2d");
+  const indent = narrow ? PADDING : 34;
+  const [least, most] = narrow ? [84, 150] : [150, 300];
+  const measure = (text: string, face: Face): number => {
+    if (!context) return text.length * 8;
+    context.font = `${FONTS[face]} ${fontFamily}`;
+    return context.measureText(text).width;
+  };
+  return {
+    indent,
+    columnGap: narrow ? 40 : 84,
+    widthOf({ title, caption, rows, footer = "", action }: Card): number {
+      const heading = Math.max(measure(title, "title"), measure(caption, "caption"));
+      const lines = rows.map((row) => measure(row.name, "row") + (row.mark ? ROW_MARK_WIDTH : 0));
+      const body = Math.max(measure(footer, "row"), ...lines) + 2 * PADDING;
+      const wanted = Math.max(indent + heading + (action ? ACTION_WIDTH : PADDING), body);
+      // Even widths keep the cards of a column on whole pixels.
+      return 2 * Math.ceil(Math.min(most, Math.max(least, wanted + 1)) / 2);
+    },
+    shortened(text, face, room): string {
+      if (measure(text, face) <= room) return text;
+      // Names in a warehouse differ at either end, so the middle goes.
+      const letters = [...text];
+      for (let kept = Math.min(letters.length - 1, 80); kept > 1; kept--) {
+        const candidate = `${letters.slice(0, Math.floor(kept / 2)).join("")}…${letters.slice(-Math.ceil(kept / 2)).join("")}`;
+        if (measure(candidate, face) <= room) return candidate;
+      }
+      return "…";
+    },
+  };
+}

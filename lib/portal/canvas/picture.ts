@@ -1,0 +1,92 @@
+import type { CanvasHandle } from "./canvas.tsx";
+
+const SVG = "http://www.w3.org/2000/svg";
+const PAINT = ["fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin"];
+const TYPE = ["font-family", "font-size", "font-weight", "text-anchor"];
+const GEOMETRY = ["d", "x", "y", "width", "height", "rx"];
+/** The largest canvas that every browser will make. */
+const MOST_PIXELS = 16_000_000;
+const LONGEST_SIDE = 16_000;
+
+interface Figure {
+  element: SVGGraphicsElement;
+  style: CSSStyleDeclaration;
+  matrix: DOMMatrix;
+}
+
+/** What is drawn, without its buttons, each shape with the styles and position that it has on the screen. */
+function figuresOf(scene: SVGGElement): Figure[] {
+  const toScene = DOMMatrix.fromMatrix(scene.getCTM() ?? undefined).inverse();
+  return [...scene.querySelectorAll<SVGGraphicsElement>("rect, path, text")]
+    .filter((element) => !element.closest(".control, .reach, .link > .spot, .heading > .spot"))
+    .map((element) => ({
+      element,
+      style: getComputedStyle(element),
+      matrix: toScene.multiply(element.getCTM() ?? undefined),
+    }));
+}
+
+function backgroundOf(scene: SVGGElement): string {
+  return getComputedStyle(scene.ownerSVGElement ?? scene).backgroundColor;
+}
+
+export function svgOf({ scene, layout: { width, height } }: CanvasHandle): Blob {
+  const picture = document.implementation.createDocument(SVG, "svg");
+  const set = (element: Element, attributes: Record<string, unknown>): Element => {
+    for (const [name, value] of Object.entries(attributes)) if (value !== null) element.setAttribute(name, `${value}`);
+    return element;
+  };
+  const root = set(picture.documentElement, { width, height, viewBox: `0 0 ${width} ${height}` });
+  root.append(set(picture.createElementNS(SVG, "rect"), { width, height, fill: backgroundOf(scene) }));
+  for (const { element, style, matrix } of figuresOf(scene)) {
+    const isText = element.localName === "text";
+    const copy = set(picture.createElementNS(SVG, element.localName), {
+      ...Object.fromEntries(GEOMETRY.map((name) => [name, element.getAttribute(name)])),
+      ...Object.fromEntries((isText ? ["fill", ...TYPE] : PAINT).map((name) => [name, style.getPropertyValue(name)])),
+      opacity: style.opacity,
+      transform: `translate(${matrix.e.toFixed(1)} ${matrix.f.toFixed(1)})`,
+    });
+    // XML cannot hold most control characters.
+    if (isText) copy.textContent = element.textContent.replace(/\p{Cc}/gu, " ");
+    root.append(copy);
+  }
+  return new Blob([new XMLSerializer().serializeToString(picture)], { type: "image/svg+xml" });
+}
+
+/** Painted shape by shape, since a host page's policy may forbid loading the SVG as an image. */
+export function pngOf({ scene, layout: { width, height } }: CanvasHandle): Promise<Blob> {
+  const scale = Math.min(2, LONGEST_SIDE / Math.max(width, height), Math.sqrt(MOST_PIXELS / (width * height)));
+  const canvas = new OffscreenCanvas(Math.ceil(width * scale), Math.ceil(height * scale));
+  const context = canvas.getContext("2d");
+  if (!context) throw new Error("this browser cannot draw a PNG; export SVG instead");
+  context.fillStyle = backgroundOf(scene);
+  context.fillRect(0, 0, canvas.width, canvas.height);
+  for (const figure of figuresOf(scene)) {
+    context.setTransform(new DOMMatrix().scale(scale).multiply(figure.matrix));
+    paint(context, figure);
+  }
+  return canvas.convertToBlob();
+}
+
+function paint(context: OffscreenCanvasRenderingContext2D, { element, style }: Figure): void {
+  const number = (name: string): number => Number(element.getAttribute(name));
+  context.globalAlpha = Number(style.opacity);
+  context.fillStyle = style.fill === "none" ? "transparent" : style.fill;
+  if (element.localName === "text") {
+    context.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+    context.textAlign = style.textAnchor === "middle" ? "center" : "left";
+    context.fillText(element.textContent, number("x"), number("y"));
+    return;
+  }
+  const path = new Path2D(element.getAttribute("d") ?? "");
+  if (element.localName === "rect") {
+    path.roundRect(number("x"), number("y"), number("width"), number("height"), number("rx"));
+  }
+  context.fill(path);
+  if (style.stroke === "none") return;
+  context.strokeStyle = style.stroke;
+  context.lineWidth = Number.parseFloat(style.strokeWidth);
+  context.lineCap = style.strokeLinecap === "round" ? "round" : "butt";
+  context.setLineDash(style.strokeDasharray.match(/[\d.]+/g)?.map(Number) ?? []);
+  context.stroke(path);
+}

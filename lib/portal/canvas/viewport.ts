@@ -1,0 +1,63 @@
+import { select } from "d3-selection";
+import { type D3ZoomEvent, zoom, zoomIdentity, zoomTransform } from "d3-zoom";
+import type { Box, Layout } from "../diagram/layout.ts";
+
+/** Below this scale names cannot be read, so a larger graph opens on its start instead of whole. */
+const READABLE = 0.72;
+const LARGEST_FIT = 1.1;
+
+export interface Viewport {
+  /** The whole graph, however small that makes it. */
+  fit(layout: Layout): void;
+  /** As much of the graph as can be read, around `centre`. */
+  open(layout: Layout, centre: Box | undefined): void;
+  zoomBy(factor: number): void;
+  /** In the graph's own units. */
+  panBy(x: number, y: number): void;
+  /** Pans just enough to bring a rectangle of the screen into view. */
+  reveal(rectangle: DOMRect): void;
+}
+
+export function viewport(canvas: SVGSVGElement, scene: SVGGElement): Viewport {
+  // Inside someone else's page the wheel scrolls that page, and zooms only with Ctrl or a pinch.
+  const ownsWheel = canvas.getRootNode() === document;
+  const selection = select(canvas);
+  const behaviour = zoom<SVGSVGElement, unknown>()
+    .scaleExtent([0.02, 3])
+    .clickDistance(4)
+    .filter((event: MouseEvent) =>
+      event.type === "wheel" ? ownsWheel || event.ctrlKey || event.metaKey : !event.button,
+    )
+    .on("zoom", ({ transform }: D3ZoomEvent<SVGSVGElement, unknown>) =>
+      scene.setAttribute("transform", `${transform}`),
+    );
+  selection.call(behaviour).on("dblclick.zoom", null);
+
+  const fitting = ({ width, height }: Layout): number =>
+    Math.min(LARGEST_FIT, canvas.clientWidth / width, canvas.clientHeight / height);
+
+  const show = (layout: Layout, scale: number, centre?: Box): void => {
+    if (!(scale > 0)) return;
+    const offset = (room: number, size: number, wanted: number): number =>
+      size * scale <= room
+        ? (room - size * scale) / 2
+        : Math.min(0, Math.max(room - size * scale, room / 2 - wanted * scale));
+    const x = offset(canvas.clientWidth, layout.width, centre ? centre.x + centre.width / 2 : 0);
+    const y = offset(canvas.clientHeight, layout.height, centre ? centre.y + Math.min(centre.height, 320) / 2 : 0);
+    behaviour.transform(selection, zoomIdentity.translate(x, y).scale(scale));
+  };
+
+  return {
+    fit: (layout) => show(layout, fitting(layout)),
+    open: (layout, centre) => show(layout, Math.max(READABLE, fitting(layout)), centre),
+    zoomBy: (factor) => behaviour.scaleBy(selection, factor),
+    panBy: (x, y) => behaviour.translateBy(selection, x, y),
+    reveal({ left, right, top, bottom }): void {
+      const frame = canvas.getBoundingClientRect();
+      const shift = (before: number, after: number): number =>
+        (Math.max(0, before + 24) - Math.max(0, after + 24)) / zoomTransform(canvas).k;
+      const [x, y] = [shift(frame.left - left, right - frame.right), shift(frame.top - top, bottom - frame.bottom)];
+      behaviour.translateBy(selection, x, y);
+    },
+  };
+}

@@ -1,0 +1,101 @@
+/** What the canvas draws. Lineage, the DAG and impact are each turned into one of these. */
+
+export type Side = "upstream" | "downstream";
+export type Shape = "table" | "view" | "stream" | "path" | "pipeline" | "group" | "task" | "fold";
+export type Mark = "breaking" | "removed" | "changed" | "added" | "affected";
+export type LinkStyle = "table" | "copy" | "computed" | "indirect" | "ambiguous" | "observed";
+
+export interface Row {
+  name: string;
+  lit?: boolean;
+  chosen?: boolean;
+  mark?: Mark;
+}
+
+export interface Card {
+  id: string;
+  /** In full. `title` and `caption` are its two short lines. */
+  name: string;
+  title: string;
+  caption: string;
+  shape: Shape;
+  /** Its stage, or its distance from the start, negative upstream. Crowded layers are folded. */
+  layer: number;
+  /** The heading over its column. */
+  band?: string;
+  rows: Row[];
+  /** A last row, such as "12 more columns". */
+  footer?: string;
+  action?: { icon: "open" | "close" | "drill"; label: string };
+  /** The sides on which there may be more than is drawn. */
+  hops?: Side[];
+  start?: boolean;
+  chosen?: boolean;
+  lit?: boolean;
+  dim?: boolean;
+  external?: boolean;
+  warning?: string;
+  mark?: Mark;
+  /** The cards that this one stands for. */
+  folded?: Card[];
+}
+
+export interface End {
+  card: string;
+  row?: string;
+}
+
+/** One edge in words: a line of the list, the CSV and the inspector. */
+export interface Fact {
+  source: string;
+  target: string;
+  kind: string;
+  /** An expression, or the tables behind a dependency. */
+  detail?: string;
+  task?: string;
+  file?: string;
+  line?: number;
+  /** Set where the file is in another repository, or in none, and so has no link here. */
+  elsewhere?: boolean;
+}
+
+export interface Link {
+  id: string;
+  source: End;
+  target: End;
+  style: LinkStyle;
+  lit?: boolean;
+  dim?: boolean;
+  facts: Fact[];
+}
+
+export interface Diagram {
+  cards: Card[];
+  links: Link[];
+  /** The whole answer, whether or not it is drawn. */
+  facts: Fact[];
+  /** Each layer is one column, as stages are. */
+  staged?: boolean;
+}
+
+export type Gesture =
+  | { type: "card" | "action" | "footer"; card: Card }
+  | { type: "row"; card: Card; row: string }
+  | { type: "hop"; card: Card; side: Side }
+  | { type: "link"; link: Link };
+
+/** Links with the same ends and style are drawn once, and keep all their facts. */
+export function joinLinks(links: Iterable<Omit<Link, "id">>): Link[] {
+  const joined = new Map<string, Link>();
+  for (const link of links) {
+    const id = JSON.stringify([link.source.card, link.source.row, link.target.card, link.target.row, link.style]);
+    const earlier = joined.get(id);
+    if (!earlier) joined.set(id, { ...link, id, facts: [...link.facts] });
+    else {
+      for (const fact of link.facts) earlier.facts.push(fact);
+      earlier.lit ||= link.lit;
+      earlier.dim &&= link.dim;
+    }
+  }
+  return [...joined.values()];
+}

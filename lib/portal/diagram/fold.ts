@@ -1,0 +1,67 @@
+import { groupBy } from "../../model/collections.ts";
+import { type Card, type Diagram, type End, joinLinks } from "./diagram.ts";
+import { neighbours } from "./reach.ts";
+
+/** A layer shows this many cards before its fold, and no fold holds fewer than `SMALLEST_FOLD`. */
+const SHOWN = 9;
+const SMALLEST_FOLD = 8;
+
+/** `revealed` holds the ids of the cards that the user has taken out of a fold. */
+export function fold(diagram: Diagram, revealed: ReadonlySet<string>): Diagram {
+  const pairs = diagram.links.map(({ source, target }) => ({ source: source.card, target: target.card }));
+  const [before, after] = [neighbours(pairs, "upstream"), neighbours(pairs, "downstream")];
+  const kept = new Set<string>();
+  const foldOf = new Map<string, string>();
+  const folds: Card[] = [];
+
+  const score = (card: Card): number => {
+    const around = [...(before.get(card.id) ?? []), ...(after.get(card.id) ?? [])];
+    const urgent = card.lit || card.mark === "breaking";
+    return (urgent ? 2e6 : 0) + (around.some((id) => kept.has(id)) ? 1e6 : 0) + new Set(around).size;
+  };
+
+  const fromCentre = [...groupBy(diagram.cards, (card) => card.layer)].sort(([a], [b]) => Math.abs(a) - Math.abs(b));
+  for (const [layer, cards] of fromCentre) {
+    const ranked = cards
+      .map((card) => ({ card, score: score(card) }))
+      .sort((a, b) => b.score - a.score)
+      .map(({ card }) => card);
+    const isHeld = (card: Card): boolean => Boolean(card.start || card.chosen) || revealed.has(card.id);
+    const hidden = ranked.slice(SHOWN).filter((card) => !isHeld(card));
+    if (hidden.length > 0 && cards.length >= SHOWN + SMALLEST_FOLD) {
+      const card = foldCard(layer, hidden);
+      folds.push(card);
+      for (const { id } of hidden) foldOf.set(id, card.id);
+    }
+    for (const { id } of cards) if (!foldOf.has(id)) kept.add(id);
+  }
+  if (folds.length === 0) return diagram;
+
+  const moved = (end: End): End => {
+    const card = foldOf.get(end.card);
+    return card === undefined ? end : { card };
+  };
+  const links = diagram.links
+    .map((link) => ({ ...link, source: moved(link.source), target: moved(link.target) }))
+    .filter(({ source, target }) => source.card !== target.card || kept.has(source.card));
+  return { ...diagram, cards: [...diagram.cards.filter(({ id }) => kept.has(id)), ...folds], links: joinLinks(links) };
+}
+
+function foldCard(layer: number, folded: Card[]): Card {
+  const title = `${folded.length.toLocaleString("en")} more`;
+  const breaking = folded.filter((card) => card.mark === "breaking").length;
+  return {
+    // No table or task has a NUL in its name.
+    id: `\0${layer}`,
+    name: title,
+    title,
+    caption: breaking ? `${breaking} breaking` : "Choose to unfold",
+    shape: "fold",
+    layer,
+    band: folded[0]?.band,
+    rows: [],
+    lit: folded.some((card) => card.lit),
+    dim: folded.every((card) => card.dim),
+    folded,
+  };
+}

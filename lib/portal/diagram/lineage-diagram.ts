@@ -1,0 +1,147 @@
+import type { Lineage, LineageNode } from "../../model/documents.ts";
+import { count } from "../wording.ts";
+import { type Card, type Diagram, type End, joinLinks, type Link, type Side } from "./diagram.ts";
+import { type Edge, edgesOf, locationEdges } from "./lineage-edges.ts";
+import { layersAround, type Pair } from "./reach.ts";
+import { tableHeading } from "./table-card.ts";
+
+const FIRST_ROWS = 12;
+
+/** How many of a table's columns are shown. Those on a lit path always are. */
+export type Opening = "closed" | "first" | "all";
+
+export interface LineageScene {
+  start: string;
+  /** Every walk so far, merged, with `path` among them. */
+  walked: Lineage;
+  /** The walk from the chosen column. */
+  path?: Lineage;
+  onlyPath: boolean;
+  indirect: boolean;
+  openings: ReadonlyMap<string, Opening>;
+  chosen?: string;
+  /** Whether a table may have neighbours on that side which no walk has fetched. */
+  mayHaveMore(table: string, side: Side): boolean;
+}
+
+export function lineageDiagram(scene: LineageScene): Diagram {
+  const { walked, path } = scene;
+  const wanted = (edge: Edge): boolean => scene.indirect || !isIndirect(edge);
+  const pathEdges = path ? edgesOf({ ...path, tables: [] }).filter(wanted) : [];
+  const onlyPath = Boolean(path && scene.onlyPath);
+  const shown = onlyPath && path ? path : walked;
+  const edges = [...(onlyPath ? pathEdges : edgesOf(walked).filter(wanted)), ...locationEdges(shown)];
+  const pathEnds = pathEdges.flatMap((edge) => [edge.source, edge.target]);
+  if (path?.start) pathEnds.push({ card: path.start.table, row: path.start.column });
+  const litRows = rowsByCard(pathEnds);
+  const mentioned = rowsByCard(edges.flatMap((edge) => [edge.source, edge.target]));
+
+  const layers = layersAround(onlyPath ? (path?.start?.table ?? scene.start) : scene.start, pairsOf(edges));
+  const untraced = untracedTables(walked);
+  const cards = shown.nodes.map((node): Card => {
+    const layer = layers.get(node.name) ?? 0;
+    const lit = litRows.get(node.name);
+    return {
+      ...tableHeading(node.name, node.type),
+      ...rowsOf(node, scene, mentioned.get(node.name), lit),
+      layer,
+      hops: onlyPath ? [] : outwardSides(node, layer).filter((side) => scene.mayHaveMore(node.name, side)),
+      start: node.name === scene.start,
+      chosen: node.name === scene.chosen,
+      lit: Boolean(lit),
+      dim: Boolean(path && !lit),
+      external: node.external,
+      warning: untraced.has(node.name) ? "not fully traced" : undefined,
+    };
+  });
+  return {
+    cards,
+    links: linksOf(edges, cards, path && pathEdges),
+    facts: (path ? pathEdges : edges).map((edge) => edge.fact),
+  };
+}
+
+function isIndirect({ fact }: Edge): boolean {
+  return fact.kind.startsWith("indirect");
+}
+
+function pairsOf(edges: Edge[]): Pair[] {
+  return edges.flatMap(({ source, target }) => (source && target ? { source: source.card, target: target.card } : []));
+}
+
+function rowsByCard(ends: (End | undefined)[]): Map<string, Set<string>> {
+  const rows = new Map<string, Set<string>>();
+  for (const end of ends) {
+    if (!end) continue;
+    const names = rows.get(end.card) ?? new Set();
+    if (end.row !== undefined) names.add(end.row);
+    rows.set(end.card, names);
+  }
+  return rows;
+}
+
+function untracedTables({ untraced, tables }: Lineage): Set<string | null> {
+  const tasks = new Set(untraced.map(({ task }) => task));
+  return new Set(tables.filter(({ task }) => tasks.has(task)).map(({ target }) => target));
+}
+
+function outwardSides({ external }: LineageNode, layer: number): Side[] {
+  const sides: Side[] = layer >= 0 ? ["downstream"] : [];
+  return layer <= 0 && !external ? ["upstream", ...sides] : sides;
+}
+
+function rowsOf(
+  node: LineageNode,
+  { openings, start, path }: LineageScene,
+  mentioned: Set<string> | undefined,
+  lit: Set<string> | undefined,
+): Pick<Card, "rows" | "footer" | "action"> {
+  const names = [...new Set([...node.columns, ...(mentioned ?? []), ...(lit ?? [])])];
+  if (names.length === 0) return { rows: [] };
+  const opening = openings.get(node.name) ?? (node.name === start && !path ? "first" : "closed");
+  const first = names.length <= FIRST_ROWS + 1 ? names.length : FIRST_ROWS;
+  const shown = { closed: 0, first, all: names.length }[opening];
+  const rows = names
+    .filter((name, index) => index < shown || lit?.has(name))
+    .map((name) => ({
+      name,
+      lit: lit?.has(name),
+      chosen: path?.start?.table === node.name && path.start.column === name,
+    }));
+  const rest = names.length - rows.length;
+  return {
+    rows,
+    footer: opening === "first" && rest ? count(rest, "more column") : undefined,
+    action:
+      opening === "closed"
+        ? { icon: "open", label: `Show the columns of ${node.name}` }
+        : { icon: "close", label: `Hide the columns of ${node.name}` },
+  };
+}
+
+/** A column's edge is drawn where its rows are shown. Two tables with no such edge between them get a plain one. */
+function linksOf(edges: Edge[], cards: Card[], pathEdges: Edge[] | undefined): Link[] {
+  const rows = new Map(cards.map((card) => [card.id, new Set(card.rows.map((row) => row.name))]));
+  const isShown = ({ card, row }: End): boolean => row === undefined || Boolean(rows.get(card)?.has(row));
+  const onPath = new Set(pathEdges?.map(({ fact }) => JSON.stringify(fact)));
+  const pairKey = (source: End, target: End): string => JSON.stringify([source.card, target.card]);
+
+  const detailed: Omit<Link, "id">[] = [];
+  const plain: Omit<Link, "id">[] = [];
+  const readFromCode = new Set<string>();
+  for (const { source, target, style, fact } of edges) {
+    if (!source || !target) continue;
+    if (style !== "observed") readFromCode.add(pairKey(source, target));
+    if (source.row !== undefined && isShown(source) && isShown(target)) {
+      const lit = onPath.has(JSON.stringify(fact));
+      detailed.push({ source, target, style, lit, dim: pathEdges && !lit, facts: [fact] });
+    }
+    const ends = { source: { card: source.card }, target: { card: target.card } };
+    plain.push({ ...ends, style: "table", dim: Boolean(pathEdges), facts: [fact] });
+  }
+  const covered = new Set(detailed.map(({ source, target }) => pairKey(source, target)));
+  const rest = joinLinks(plain)
+    .filter(({ source, target }) => !covered.has(pairKey(source, target)))
+    .map((link): Link => (readFromCode.has(pairKey(link.source, link.target)) ? link : { ...link, style: "observed" }));
+  return [...rest, ...joinLinks(detailed)];
+}

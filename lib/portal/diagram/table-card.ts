@@ -1,0 +1,29 @@
+import type { TableType } from "../../model/script.ts";
+import type { Card, Shape } from "./diagram.ts";
+
+export const TABLE_SHAPES: Record<TableType, Shape> = {
+  TABLE: "table",
+  VIEW: "view",
+  STREAMING_TABLE: "stream",
+  PATH: "path",
+};
+
+export const TABLE_WORDS: Record<TableType, string> = {
+  TABLE: "table",
+  VIEW: "view",
+  STREAMING_TABLE: "streaming table",
+  PATH: "path",
+};
+
+/** `sales.orders` is titled "orders" over "sales", and `s3://lake/orders/` "orders" over "s3://lake". */
+export function tableHeading(name: string, type: TableType): Pick<Card, "id" | "name" | "title" | "caption" | "shape"> {
+  const trimmed = type === "PATH" ? name.replace(/\/[/*]*$/, "") : name;
+  const cut = trimmed.lastIndexOf(type === "PATH" ? "/" : ".");
+  return {
+    id: name,
+    name,
+    title: trimmed.slice(cut + 1) || name,
+    caption: cut > 0 ? trimmed.slice(0, cut) : TABLE_WORDS[type],
+    shape: TABLE_SHAPES[type],
+  };
+}

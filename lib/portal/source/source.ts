@@ -1,0 +1,25 @@
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { DocumentationHistory } from "../../documentation/history.ts";
+import type { Dag, DagQuery, Lineage, LineageQuery } from "../../model/documents.ts";
+import type { Overview, Page, Search, SearchQuery, TableDetails, TaskDetails } from "../../model/explorer.ts";
+
+/** One commit of one repository: on a server, or inside the offline file, which has neither forge nor history. */
+export interface Source {
+  lineage(query: LineageQuery): Promise<Lineage>;
+  dag(query: DagQuery): Promise<Dag>;
+  search(query: SearchQuery): Promise<Search>;
+  table(name: string): Promise<TableDetails>;
+  task(name: string): Promise<TaskDetails>;
+  overview(page: Page): Promise<Overview>;
+  documentation?(task: string): Promise<DocumentationHistory>;
+  fileUrl?(file: string, line: number): Promise<string | undefined>;
+}
+
+export const SourceContext = createContext<Source | undefined>(undefined);
+
+export function useSource(): Source {
+  const source = useContext(SourceContext);
+  if (!source) throw new Error("a view was drawn outside any repository");
+  return source;
+}

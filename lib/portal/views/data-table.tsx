@@ -1,0 +1,33 @@
+import type { ComponentChildren, JSX } from "preact";
+
+interface DataTableProps {
+  label: string;
+  headings: string[];
+  rows: ComponentChildren[][];
+}
+
+export function DataTable({ label, headings, rows }: DataTableProps): JSX.Element | null {
+  if (rows.length === 0) return null;
+  return (
+    <table aria-label={label}>
+      <thead>
+        <tr>
+          {headings.map((heading) => (
+            <th key={heading} scope="col">
+              {heading}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((cells, row) => (
+          <tr key={row}>
+            {cells.map((cell, column) => (
+              <td key={column}>{cell}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,26 @@
+import type { JSX } from "preact";
+import { useSource } from "../source/source.ts";
+import { useAnswer } from "../source/use-answer.ts";
+
+interface FileLinkProps {
+  file?: string;
+  line?: number;
+  elsewhere?: boolean;
+}
+
+export function FileLink({ file, line, elsewhere }: FileLinkProps): JSX.Element | null {
+  const source = useSource();
+  const { value: url } = useAnswer(
+    () => (file && !elsewhere ? source.fileUrl?.(file, line || 1) : undefined),
+    [source, file, line, elsewhere],
+  );
+  if (!file) return null;
+  const place = line ? `${file}:${line}` : file;
+  return url ? (
+    <a href={url} target="_blank" rel="noopener noreferrer">
+      {place}
+    </a>
+  ) : (
+    <span class="muted">{place}</span>
+  );
+}

@@ -1,0 +1,16 @@
+/** `count(1200, "table")` is "1,200 tables". */
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount.toLocaleString("en")} ${amount === 1 ? noun : plural}`;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function dateOf(time: string): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+export function shortCommit(ref: string): string {
+  return /^[\da-f]{20,}$/i.test(ref) ? ref.slice(0, 7) : ref;
+}
