@@ -4,6 +4,7 @@ import type { Reader } from "../../readers/reader.ts";
 import { textReader } from "../../readers/text.ts";
 import { childOf, lineAt, type YamlDocument, type YamlRecord, yamlReader } from "../../readers/yaml.ts";
 import type { LinkContext, Project } from "../format.ts";
+import { folderOf } from "../paths.ts";
 import type { KeyPath } from "./mapping.ts";
 
 /** LHP reads YAML 1.1, where `flag: no` is false. */
@@ -69,8 +70,7 @@ export class ProjectFiles {
 
   /** The file that a flowgroup means by `name`: beside the flowgroup's own, or else from the root. */
   locate(name: string, beside: string): string | undefined {
-    const folder = beside.slice(0, beside.lastIndexOf("/") + 1);
-    return [folder, this.root].map((base) => normalised(base + name)).find((file) => this.has(file));
+    return [folderOf(beside), this.root].map((base) => normalised(base + name)).find((file) => this.has(file));
   }
 
   text(file: string): string | undefined {

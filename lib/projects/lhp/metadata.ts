@@ -1,3 +1,4 @@
+import { hashText } from "../../model/hash.ts";
 import type { Output, Projection, Query } from "../../model/query.ts";
 import { type ParsedStatement, type Script, statementsOf } from "../../model/script.ts";
 import { textsOf } from "./mapping.ts";
@@ -74,6 +75,12 @@ function output(name: string, text: string, line: number): Output {
   const paths = [...text.matchAll(COLUMN)].map(([, path = ""]) => path.toLowerCase().split("."));
   // `_metadata` describes the file that was read, and is no column of it.
   const refs = paths.filter(([first]) => first !== "_metadata");
-  const print = [...text].reduce((hash, character) => (Math.imul(hash, 31) + character.charCodeAt(0)) & 0x7fffffff, 1);
-  return { name, line, text, print, refs, ...(/\bdf\.columns\b/.test(text) && { stars: [{ star: true, line }] }) };
+  return {
+    name,
+    line,
+    text,
+    print: hashText(text),
+    refs,
+    ...(/\bdf\.columns\b/.test(text) && { stars: [{ star: true, line }] }),
+  };
 }

@@ -10,7 +10,11 @@ export function withoutDatabase(action: Mapping): Mapping | undefined {
   const rest = without(table, "database");
   if (table.catalog && table.schema) return { ...action, [key]: rest };
   const dot = database.indexOf(".");
-  if (dot < 0) return isLoad && table.catalog ? { ...action, [key]: { ...rest, schema: database } } : undefined;
+  if (dot < 0) {
+    if (isLoad && table.catalog) return { ...action, [key]: { ...rest, schema: database } };
+    // A token that is still literal may stand for both parts.
+    return database.includes("{") ? action : undefined;
+  }
   // Beside `database`, a write's `schema` had its old meaning: the table's columns.
   if (!isLoad && table.schema) rest.table_schema ??= table.schema;
   return { ...action, [key]: { ...rest, catalog: database.slice(0, dot), schema: database.slice(dot + 1) } };

@@ -1,3 +1,5 @@
+import { fileNameOf } from "../paths.ts";
+
 /** Tests a path as LHP does, oddities included, since LHP decides which flowgroups are deployed. */
 export function matcher(patterns: string[]): (path: string) => boolean {
   const tests = patterns.map(patternTest);
@@ -13,15 +15,11 @@ function patternTest(pattern: string): (path: string) => boolean {
   const [before = "", after, more] = pattern.split("**");
   if (more !== undefined) return () => false;
   const whole = wildcard(pattern);
-  if (after === undefined) return (path) => whole.test(path) || fileName(path) === pattern;
+  if (after === undefined) return (path) => whole.test(path) || fileNameOf(path) === pattern;
   const prefix = before.replace(/\/$/, "");
   const suffix = after.replace(/^\//, "");
   const rest = wildcard(prefix ? `${prefix}*/${suffix}` : suffix);
-  return prefix ? (path) => rest.test(path) || whole.test(path) : (path) => rest.test(fileName(path));
-}
-
-function fileName(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
+  return prefix ? (path) => rest.test(path) || whole.test(path) : (path) => rest.test(fileNameOf(path));
 }
 
 /** As Python's fnmatch, where `*` also crosses `/`. Each inner piece is matched once, so there is no backtracking. */

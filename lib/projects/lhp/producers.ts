@@ -1,3 +1,4 @@
+import { groupBy } from "../../model/collections.ts";
 import type { TableRef } from "../../model/task.ts";
 import { textOf } from "./mapping.ts";
 import { writtenName } from "./namespace.ts";
@@ -66,11 +67,8 @@ export class Producers {
 
   private named(shortName: string): TableRef[] {
     if (!this.shortNames) {
-      this.shortNames = new Map();
-      for (const [name, { table }] of this.tables) {
-        const key = name.split(".").slice(-2).join(".");
-        this.shortNames.set(key, [...(this.shortNames.get(key) ?? []), table]);
-      }
+      const tables = [...this.tables.values()].map(({ table }) => table);
+      this.shortNames = groupBy(tables, ({ name }) => name.split(".").slice(-2).join("."));
     }
     return this.shortNames.get(shortName) ?? [];
   }

@@ -85,7 +85,8 @@ async function apply(
       );
     }
   }
-  for (const table of reads) step.read(table);
+  // Code may look at the table that it fills, which is no cycle.
+  for (const table of reads) if (![...writes, output].some((own) => own?.name === table.name)) step.read(table);
   for (const table of writes) step.write(table);
   for (const { call, expression, line } of use.unresolved) {
     const message = `Cannot statically resolve the table argument of \`${call}(...)\` — the value of \`${expression}\` is only known at runtime.`;

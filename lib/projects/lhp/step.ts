@@ -4,7 +4,7 @@ import type { LinkContext } from "../format.ts";
 import type { Action } from "./actions.ts";
 import { blueprintTag, type ReadWarning } from "./attachment.ts";
 import { textOf } from "./mapping.ts";
-import { sourceNames } from "./namespace.ts";
+import { sourceNames, writtenName } from "./namespace.ts";
 import { canonical, type Producers } from "./producers.ts";
 import type { Flowgroup, ResolvedProject } from "./resolve.ts";
 
@@ -77,8 +77,8 @@ export class Step {
     if (!found) return external;
     const message = `${name} could be ${found.map((table) => table.name).join(" or ")}, so it is left external; add its catalog`;
     this.project.files.warn("HW-LHP-006", message, this.action.site);
-    // A sink with no catalog has this very name, and the linker would join the two.
-    return found.some((table) => table.name === name) ? { ...external, transientIn: this.task.name } : external;
+    // A sink with no catalog has this very name, and without the quotes the linker would join the two.
+    return found.some((table) => table.name === name) ? { ...external, name: `\`${name}\`` } : external;
   }
 
   /** A file, folder or topic outside the catalog. */
@@ -89,6 +89,7 @@ export class Step {
 
   /** Says what a name in this task's SQL means. */
   bind(name: string, table: TableRef): void {
+    this.refuseOwn(table);
     if (!this.bound) {
       const bound = new Map<string, TableRef>();
       this.bound = bound;
@@ -121,6 +122,7 @@ export class Step {
   }
 
   read(table: TableRef): void {
+    this.refuseOwn(table);
     const same = (other: TableRef): boolean => other.name === table.name && other.transientIn === table.transientIn;
     if (this.task.reads?.some(same)) return;
     for (const { script } of this.task.sql) {
@@ -128,6 +130,15 @@ export class Step {
       if (mentions.some(({ name }) => same(this.bound?.get(name) ?? { name }))) return;
     }
     this.task.reads = [...(this.task.reads ?? []), table];
+  }
+
+  /** The linker lets a task read what it writes, but a pipeline's dataset cannot be defined by itself. */
+  private refuseOwn({ name, transientIn }: TableRef): void {
+    const { fields, site } = this.action;
+    const own = transientIn === undefined ? writtenName(fields) : textOf(fields.target);
+    if (own === undefined || canonical(own) !== name) return;
+    const message = `circular dependency detected: ${this.task.name} -> ${this.task.name} (it reads ${name}, which it makes)`;
+    this.project.files.error("LHP-DEP-001", message, site);
   }
 
   write(table: TableRef): void {

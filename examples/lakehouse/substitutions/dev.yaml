@@ -1,0 +1,3 @@
+dev:
+  catalog: bikes_dev
+  landing: /Volumes/${catalog}/landing/files

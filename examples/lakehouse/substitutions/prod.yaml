@@ -1,0 +1,3 @@
+prod:
+  catalog: bikes
+  landing: /Volumes/${catalog}/landing/files
