@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import { planFiles } from "../../lib/projects/plan.ts";
-import { LIMITS } from "../limits.ts";
+import { FEW_AT_ONCE, LIMITS } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import type { Services } from "../services.ts";
 import { findRepository } from "../state/repository.ts";
@@ -9,7 +9,6 @@ import { knownBlobs, readSource, storeSource } from "./sources.ts";
 
 /** Each costs a read and a write, and a Worker may make 10,000 calls for a whole batch of events. */
 export const FILES_PER_STEP = 1000;
-const concurrency = 6;
 
 export interface SnapshotFile {
   path: string;
@@ -39,11 +38,15 @@ export async function nextSequence(services: Services, repo: string, branch: str
   return Math.max(services.now(), (current?.sequence ?? 0) + 1);
 }
 
-async function plan({ files, read, readOften = read }: Snapshot): Promise<Planned[]> {
+/** Leaves in `opened`, by blob, the configuration files that it read. */
+async function plan({ files, read, readOften = read }: Snapshot, opened: Map<string, Uint8Array>): Promise<Planned[]> {
   const byPath = new Map(files.map((file) => [file.path, file]));
-  const readPath = (path: string): Promise<Uint8Array> => {
+  const readPath = async (path: string): Promise<Uint8Array> => {
     const file = byPath.get(path);
-    return file ? readOften(file) : Promise.reject(new Error(`there is no file ${path}`));
+    if (!file) throw new Error(`there is no file ${path}`);
+    const content = opened.get(file.blob) ?? (await readOften(file));
+    opened.set(file.blob, content);
+    return content;
   };
   const readers = await planFiles([...byPath.keys()], readPath, {});
   if (readers.size > LIMITS.filesPerPush) {
@@ -66,7 +69,8 @@ export async function publishSnapshot(
   snapshot: Snapshot,
   stored: Stored,
 ): Promise<boolean> {
-  const planned = await plan(snapshot);
+  const opened = new Map<string, Uint8Array>();
+  const planned = await plan(snapshot, opened);
   const known = await knownBlobs(services, repo, push.branch);
   const hashOf = (file: Planned): string | undefined => {
     const parent = known.get(file.blob);
@@ -87,10 +91,11 @@ export async function publishSnapshot(
   };
   const fetchOne = async (file: Planned): Promise<void> => {
     const parent = known.get(file.blob);
-    await store([file.blob, (parent && (await readSource(services, repo, parent))) ?? (await snapshot.read(file))]);
+    const atHand = opened.get(file.blob) ?? (parent && (await readSource(services, repo, parent)));
+    await store([file.blob, atHand ?? (await snapshot.read(file))]);
   };
-  await pMap(snapshot.readMany?.(left().filter(({ blob }) => !known.has(blob))) ?? [], store, { concurrency });
-  await pMap(left(), fetchOne, { concurrency });
+  await pMap(snapshot.readMany?.(left().filter(({ blob }) => !known.has(blob))) ?? [], store, FEW_AT_ONCE);
+  await pMap(left(), fetchOne, FEW_AT_ONCE);
 
   const files = planned.map((file) => ({ ...file, sha256: hashOf(file) ?? "" }));
   if (files.some(({ sha256 }) => sha256 === "")) return false;

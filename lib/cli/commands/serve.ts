@@ -1,11 +1,9 @@
 import type { Command } from "commander";
 import * as v from "valibot";
-import { createApp } from "../../../functions/app.ts";
 import { handleEvents } from "../../../functions/events.ts";
-import { openStores } from "../../../functions/hosts/node-stores.ts";
+import { startHost } from "../../../functions/hosts/process-host.ts";
 import { isLoopbackHost } from "../../../functions/http/access.ts";
 import { pushStatus } from "../../../functions/ingest/push-status.ts";
-import { createLocalServices } from "../../../functions/local-events.ts";
 import { graphOf } from "../../../functions/query/load-graph.ts";
 import type { LogEntry, Services } from "../../../functions/services.ts";
 import { ownVariables, parseSettings } from "../../../functions/settings.ts";
@@ -65,8 +63,7 @@ async function serve(dir: string, given: Parameters<typeof optionsFrom>[0]): Pro
   const log = (entry: LogEntry): void => {
     if (logsAll || entry.level === "error") console.error(JSON.stringify({ time: new Date(), ...entry }));
   };
-  const services = createLocalServices({ ...(await openStores(variables, stateFolder)), variables, loopback, log });
-  const app = createApp(services);
+  const { services, app } = await startHost(stateFolder, { loopback, log });
 
   const repo = flags.repo ?? repoNameOf(dir);
   const folder = { dir, repo, options: optionsFrom(given) };

@@ -102,6 +102,8 @@ describe("the Worker, as wrangler bundles it", () => {
     await worker.cron("* * * * *");
     await worker.until(async () => assert.equal((await dynamo.client.send(new ScanCommand({ TableName }))).Count, 2));
     await worker.until(() => assertAnswers(worker.url, "drop"));
+    await worker.cron("17 3 * * SUN");
+    await eventually(() => assert.match(worker.log.join(), /"event":"gc","repo":"drop","objects":0/));
   });
 
   it("answers a mistake in its configuration with a problem document, and logs the cause", async (t) => {
