@@ -27,11 +27,21 @@ export async function analyzeFiles(files: Files, given: OptionsInput = {}): Prom
     );
   }
   const contentOf = (path: string): string | Uint8Array => contents.get(path) ?? "";
+  const plan = await planFiles([...contents.keys()], async (path) => contentOf(path), options);
+  return link(await extractAll(plan, contentOf), options);
+}
+
+/** Gives the record of each path in a plan. */
+export async function extractAll(
+  plan: ReadonlyMap<string, string>,
+  contentOf: (path: string) => string | Uint8Array,
+): Promise<Map<string, FileRecord>> {
   const records = new Map<string, FileRecord>();
   const isFull = memoryBudget();
-  for (const [path, reader] of await planFiles([...contents.keys()], async (path) => contentOf(path), options)) {
-    const record = await extract(reader, contentOf(path));
-    records.set(path, isFull(contentOf(path).length) ? await packRecord(record) : record);
+  for (const [path, reader] of plan) {
+    const content = contentOf(path);
+    const record = await extract(reader, content);
+    records.set(path, isFull(content.length) ? await packRecord(record) : record);
   }
-  return link(records, options);
+  return records;
 }

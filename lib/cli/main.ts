@@ -7,6 +7,7 @@ import { PACKAGE_VERSION } from "../versions.generated.ts";
 const COMMANDS = new Map<string, () => Promise<{ register(program: Command): void }>>([
   ["lineage", () => import("./commands/lineage.ts")],
   ["dag", () => import("./commands/dag.ts")],
+  ["impact", () => import("./commands/impact.ts")],
   ["run", () => import("./commands/run.ts")],
   ["resolve", () => import("./commands/resolve.ts")],
   ["docs-version", () => import("./commands/docs-version.ts")],

@@ -103,6 +103,8 @@ export interface TaskPlace {
 export interface MissingColumn extends TaskPlace {
   column: string;
   tables: number[];
+  /** It was taken to be in another table, whose columns are not known. */
+  assumed?: true;
 }
 
 /** A linked project with its columns traced. It is immutable. */

@@ -14,6 +14,12 @@ export interface Hop {
   through?: string;
 }
 
+/** A hop, with where it led and the hop that led to it. */
+export interface Stride extends Hop {
+  next: Position;
+  previous: Stride | undefined;
+}
+
 /** A table, one of its columns, or with STAR all of them. */
 export interface Position {
   table: number;
@@ -29,7 +35,7 @@ export interface WalkRules {
 }
 
 export interface Walk {
-  hops: Hop[];
+  hops: Stride[];
   /** Every table where the walk stood. */
   tables: Set<number>;
   truncated: boolean;
@@ -47,28 +53,29 @@ export function walk(graph: Graph, starts: readonly Position[], rules: WalkRules
   const found: Walk = { hops: [], tables: new Set(), truncated: false };
   const visited = new Set<string>();
   const taken = new Set<number | string>();
-  let frontier: Position[] = [];
-  const arrive = ({ table, column }: Position): void => {
+  let frontier: { position: Position; previous?: Stride }[] = [];
+  const arrive = ({ table, column }: Position, previous?: Stride): void => {
     const key = `${table} ${column}`;
     if (table === NONE || visited.has(key)) return;
     visited.add(key);
     found.tables.add(table);
-    frontier.push({ table, column });
+    frontier.push({ position: { table, column }, previous });
     const { twin } = at(graph.tables, table);
-    if (twin !== undefined) arrive({ table: twin, column });
+    if (twin !== undefined) arrive({ table: twin, column }, previous);
   };
   for (const start of starts) arrive(start);
   for (let depth = 1; frontier.length > 0; depth++) {
     const positions = frontier;
     frontier = [];
-    for (const position of positions) {
+    for (const { position, previous } of positions) {
       for (const { row, through, next } of movesFrom(graph, position, rules)) {
         const key = through === undefined ? row : `${row} ${through}`;
         if (taken.has(key)) continue;
         if (depth > rules.depth || found.hops.length >= limit) return { ...found, truncated: true };
         taken.add(key);
-        found.hops.push({ row, direction, depth, through });
-        arrive(next);
+        const stride = { row, direction, depth, through, next, previous };
+        found.hops.push(stride);
+        arrive(next, stride);
       }
     }
   }

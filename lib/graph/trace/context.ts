@@ -10,6 +10,8 @@ export interface TraceContext {
   untraced(reason: string, line: number): void;
   /** A column that is named and not there, with the table that should have it if the name says which. */
   missing(column: string, table: number | undefined, line: number): string;
+  /** A bare column that the tables of known columns lack, and so was taken to be in another. */
+  assumed(column: string, line: number): void;
   /** Counts work, and throws once a statement has cost too much. */
   spend(columns: number): void;
 }

@@ -33,6 +33,8 @@ export interface Resolved {
   columns: readonly Column[];
   /** Whether it is the column itself, and not a field of it or a whole row. */
   plain: boolean;
+  /** It was given to a source of unknown columns because the known ones lack it. */
+  assumed?: boolean;
 }
 
 const INDEX_FROM = 24;
@@ -157,7 +159,8 @@ function resolveBare(innermost: Scope, name: string): Resolved | undefined {
     }
     const row = scope.sources.find((source) => source.name === name || source.name.endsWith(`.${name}`));
     if (row && (row.aliased || possible.length === 0)) return { columns: listed(row.columns), plain: false };
-    if (possible.length > 0) return plain(oneOf(name, [...fields, ...possible], holders));
+    const column = possible.length > 0 ? oneOf(name, [...fields, ...possible], holders) : undefined;
+    if (column) return { columns: [column], plain: true, assumed: holders.length < scope.sources.length };
     if (fields.length === 0) fields.push(...lastResort);
   }
   return plain(oneOf(name, fields, []));

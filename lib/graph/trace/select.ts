@@ -111,7 +111,10 @@ function rowsOf(usage: Usage): Column {
 
 function resolveRef({ scope, context }: Frame, ref: ColumnPath, line: number): Resolved {
   const found = resolve(scope, ref);
-  if (found && "columns" in found) return found;
+  if (found && "columns" in found) {
+    if (found.assumed) context.assumed(ref[0] ?? "", line);
+    return found;
+  }
   const name = found?.name ?? ref[0] ?? "";
   const table = found?.lacking.table;
   const reason = context.missing(name, table, line);

@@ -116,6 +116,13 @@ export class Shapes {
     shape.rowsPrint = addHashes(shape.rowsPrint, rowsPrint);
   }
 
+  /** Takes back a column that was filled although the table lacks it. */
+  forget(table: number, name: string): void {
+    const { written, prints } = at(this.shapes, table);
+    const position = written.indexOf(this.strings.indexOf(name));
+    if (position >= 0) for (const list of [written, prints]) list.splice(position, 1);
+  }
+
   mention(table: number, name: number): void {
     if (this.isComplete(table)) return;
     const shape = at(this.shapes, table);
@@ -140,7 +147,7 @@ export class Shapes {
     });
   }
 
-  private isComplete(table: number): boolean {
+  isComplete(table: number): boolean {
     return at(this.shapes, table).defined?.includes(this.star) === false;
   }
 

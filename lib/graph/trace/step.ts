@@ -102,6 +102,11 @@ function contextFor(step: Step, tracing: Tracing, read: (access: Access) => Rela
   const place: TraceContext["place"] = (line) => ({ task, file, line: sql ? lineIn(sql, line) : line });
   const reads = new Map(step.reads.map((access) => [access.name, access]));
   const relations = new Map<Access, Relation>();
+  const assumed = new Set<string>();
+  const tablesRead = (): number[] => {
+    const behind = usagesBehind({ ...newUsage(), inputs: [...relations.values()].map(({ usage }) => usage) });
+    return [...new Set([...behind].flatMap((usage) => usage.reads.map(({ table }) => table)))];
+  };
   let work = 0;
   return {
     lateralAliases: !sql?.script.noLateralAliases,
@@ -118,16 +123,16 @@ function contextFor(step: Step, tracing: Tracing, read: (access: Access) => Rela
     },
     untraced: (reason, line) => tracing.edges.note(place(line), reason),
     missing(column, table, line) {
-      const behind = usagesBehind({ ...newUsage(), inputs: [...relations.values()].map(({ usage }) => usage) });
-      const tables =
-        table === undefined
-          ? [...new Set([...behind].flatMap(({ reads }) => reads.map((found) => found.table)))]
-          : [table];
-      tracing.missingColumns.push({ ...place(line), column, tables });
-      const [only] = tables;
-      return table !== undefined && only !== undefined
-        ? `${at(tracing.tables, only).name} has no column ${column}`
-        : `no source has a column ${column}`;
+      tracing.missingColumns.push({ ...place(line), column, tables: table === undefined ? tablesRead() : [table] });
+      return table === undefined
+        ? `no source has a column ${column}`
+        : `${at(tracing.tables, table).name} has no column ${column}`;
+    },
+    assumed(column, line) {
+      if (assumed.has(column)) return;
+      assumed.add(column);
+      const tables = tablesRead().filter((table) => tracing.shapes.isComplete(table));
+      if (tables.length > 0) tracing.missingColumns.push({ ...place(line), column, tables, assumed: true });
     },
     spend(columns) {
       work += columns + 1;
@@ -170,5 +175,16 @@ function store({ target, rules, relation, fixed }: Traced, usage: Usage, step: S
   } else {
     if (mode === "create" && columns.length > 0 && !(known && names.includes(STAR))) shapes.define(table, columns);
     edges.record(table, columns, usagesBehind(usage), place);
+    const named = rules.columns ?? (mode === "update" && !selectsStar(rules) ? names : []);
+    for (const column of known && mode !== "create" ? named.filter((name) => !known.includes(name)) : []) {
+      edges.note(place, `${at(tables, table).name} has no column ${column}`);
+      tracing.missingColumns.push({ ...place, column, tables: [table] });
+      shapes.forget(table, column);
+    }
   }
+}
+
+/** `SET *` may add columns to its target, where a column that is named must be there already. */
+function selectsStar({ query }: Rules): boolean {
+  return query?.kind !== "select" || query.outputs.some((output) => "star" in output);
 }

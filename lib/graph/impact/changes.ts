@@ -1,0 +1,174 @@
+import { at, defined } from "../../model/collections.ts";
+import type { Change } from "../../model/impact.ts";
+import { rowsInto } from "../edge-index.ts";
+import { cell, Field, hasBit, isIndirect, kindOf, NAMES_PASS } from "../edge-rows.ts";
+import { type Graph, STAR } from "../graph.ts";
+import { isMissed, readersOfColumn, readersOfTable } from "./readers.ts";
+import {
+  counterpart,
+  isDefined,
+  nameOf,
+  placeOfRow,
+  printsOf,
+  rowsByColumn,
+  type Side,
+  sidesOf,
+  textAt,
+} from "./side.ts";
+
+/** A change, and the table to walk from for what it affects: in the base if it is gone, else in the head. */
+export interface Found {
+  change: Change;
+  side: Side;
+  /** The column edges that filled a removed column. */
+  rows?: readonly number[];
+}
+
+function found(
+  side: Side,
+  facts: Pick<Change, "subject" | "change"> & Partial<Change>,
+  row: number | undefined,
+): Found {
+  const { subject, change, column, readers = [], ...rest } = facts;
+  const table = nameOf(side);
+  const severity = readers.length > 0 ? "breaking" : change === "renamed" ? "changed" : change;
+  const place = row === undefined ? undefined : placeOfRow(side.graph, row);
+  const name = column === undefined ? table : `${table}.${column}`;
+  return {
+    side,
+    change: {
+      subject,
+      change,
+      severity,
+      name,
+      table,
+      ...defined({ column, ...rest, at: place }),
+      readers,
+      downstream: [],
+    },
+  };
+}
+
+const firstRow = ({ graph, table }: Side): number | undefined =>
+  rowsInto(graph)(table).find((row) => kindOf(graph.edges, row) === "table");
+
+/** All that differs between the tables and columns of two graphs. */
+export function tableChanges(base: Graph, head: Graph): Found[] {
+  const added = sidesOf(head).filter((side) => isDefined(side) && !isDefined(counterpart(side, base)));
+  const fingerprint = ({ graph, table }: Side): string =>
+    JSON.stringify([
+      at(graph.columns, table).rowsPrint,
+      [...printsOf({ graph, table })].filter(([, print]) => print !== 0),
+    ]);
+  const newNames = new Map(
+    added.filter((side) => at(head.columns, side.table).rowsPrint !== 0).map((side) => [fingerprint(side), side]),
+  );
+  const renamed = new Set<Side>();
+  const changes = sidesOf(base).flatMap((before) => {
+    const after = counterpart(before, head);
+    if (isDefined(before) && !isDefined(after)) {
+      const successor = newNames.get(fingerprint(before));
+      if (successor) renamed.add(successor);
+      const facts = { change: successor ? "renamed" : "removed", renamedTo: successor && nameOf(successor) } as const;
+      return [found(before, { subject: "table", ...facts, readers: readersOfTable(after) }, firstRow(before))];
+    }
+    return after && isDefined(before) === isDefined(after) ? columnChanges(before, after) : [];
+  });
+  return [
+    ...changes,
+    ...added
+      .filter((side) => !renamed.has(side))
+      .map((side) => found(side, { subject: "table", change: "added" }, firstRow(side))),
+  ];
+}
+
+export function isUnchanged(before: Side, after: Side): boolean {
+  const [was, is] = [at(before.graph.columns, before.table), at(after.graph.columns, after.table)];
+  const sameColumn = (name: number, position: number): boolean =>
+    before.graph.strings[name] === after.graph.strings[at(is.names, position)] &&
+    was.prints[position] === is.prints[position];
+  return was.rowsPrint === is.rowsPrint && was.names.length === is.names.length && was.names.every(sameColumn);
+}
+
+function columnChanges(before: Side, after: Side): Found[] {
+  if (isUnchanged(before, after)) return [];
+  const [was, is] = [printsOf(before), printsOf(after)];
+  const [wasRows, isRows] = [rowsByColumn(before), rowsByColumn(after)];
+  const [wasColumns, isColumns] = [at(before.graph.columns, before.table), at(after.graph.columns, after.table)];
+  const isListed = (column: string): boolean => is.has(column) && (isColumns.complete || isRows.has(column));
+  const stillPasses = (column: string): boolean =>
+    passesByStar(after, isRows, column, before, wasRows.get(column) ?? []);
+  const isGone = (column: string): boolean => {
+    if (isListed(column)) return false;
+    if (isColumns.complete) return wasColumns.complete || isDefined(before);
+    // An INSERT that no longer fills a column leaves it there. Only a query that lists all that it makes can drop one.
+    return isMissed(after, column) || (wasRows.has(column) && isRows.has(STAR) && !stillPasses(column));
+  };
+  const fresh = [...is.keys()].filter(
+    (column) => isListed(column) && !was.has(column) && (wasColumns.complete || isRows.has(column)),
+  );
+  const changes: Found[] = [];
+  for (const [column, print] of was) {
+    if (isGone(column)) {
+      const position = fresh.findIndex((name) => print !== 0 && is.get(name) === print);
+      const [renamedTo] = position < 0 ? [] : fresh.splice(position, 1);
+      const readers = readersOfColumn(before, after, column);
+      const rows = wasRows.get(column) ?? [];
+      changes.push({
+        ...found(
+          before,
+          { subject: "column", change: renamedTo ? "renamed" : "removed", column, renamedTo, readers },
+          rows[0] ?? firstRow(before),
+        ),
+        rows,
+      });
+    } else if (print !== (is.get(column) ?? 0) && !(print !== 0 && !isRows.has(column) && stillPasses(column))) {
+      const [old, now] = [expressionsOf(before, wasRows.get(column)), expressionsOf(after, isRows.get(column))];
+      const texts = old === now ? {} : { before: old, after: now };
+      changes.push(
+        found(
+          after,
+          { subject: "column", change: "changed", column, ...texts },
+          isRows.get(column)?.[0] ?? firstRow(after),
+        ),
+      );
+    }
+  }
+  for (const column of fresh)
+    changes.push(
+      found(after, { subject: "column", change: "added", column }, isRows.get(column)?.[0] ?? firstRow(after)),
+    );
+  if (wasColumns.rowsPrint !== isColumns.rowsPrint) {
+    const filter = isRows.get(undefined)?.find((row) => isIndirect(kindOf(after.graph.edges, row)));
+    changes.push(found(after, { subject: "rows", change: "changed" }, filter ?? firstRow(after)));
+  }
+  return changes;
+}
+
+/** `SELECT id FROM a` has become `SELECT * FROM a`. */
+function passesByStar(
+  after: Side,
+  rows: Map<string | undefined, number[]>,
+  column: string,
+  before: Side,
+  oldRows: readonly number[],
+): boolean {
+  const sourceOf = ({ graph }: Side, row: number): string | undefined =>
+    graph.tables[cell(graph.edges, row, Field.source)]?.fullName;
+  const stars = (rows.get(STAR) ?? []).filter(
+    (row) => hasBit(after.graph.edges, row, NAMES_PASS) && !after.graph.starExceptions[row]?.includes(column),
+  );
+  return oldRows.some(
+    (old) =>
+      textAt(before.graph, old, Field.sourceName) === column &&
+      stars.some((row) => sourceOf(after, row) === sourceOf(before, old)),
+  );
+}
+
+function expressionsOf({ graph }: Side, rows: readonly number[] = []): string {
+  const copied = (row: number): string =>
+    `${graph.tables[cell(graph.edges, row, Field.source)]?.name}.${textAt(graph, row, Field.sourceName)}`;
+  return (
+    [...new Set(rows.map((row) => textAt(graph, row, Field.expression) ?? copied(row)))].join("; ") || "(not filled)"
+  );
+}

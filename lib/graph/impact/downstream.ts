@@ -1,0 +1,67 @@
+import { at, defined } from "../../model/collections.ts";
+import type { Affected } from "../../model/impact.ts";
+import { NONE, STAR } from "../graph.ts";
+import { type Position, type Stride, walk } from "../walk.ts";
+import { placeOfRow, type Side } from "./side.ts";
+
+const LONGEST_PATH = 24;
+
+export interface Downstream {
+  affected: Affected[];
+  tables: Set<number>;
+  truncated: boolean;
+}
+
+/** What lies downstream of a column, or of a whole table: first along values, then along filters and joins too. */
+export function downstreamOf({ graph, table }: Side, column: string | undefined, limit: number): Downstream {
+  const label = (position: Position): string => {
+    const { name } = at(graph.tables, position.table);
+    return position.column === undefined || position.column === STAR ? name : `${name}.${position.column}`;
+  };
+  const start = { table, column };
+  const pathTo = (last: Stride): string[] => {
+    const path: string[] = [];
+    for (let stride: Stride | undefined = last; stride; stride = stride.previous) {
+      if (path.length === LONGEST_PATH) return [label(start), "…", ...path];
+      path.unshift(stride.next.table === NONE ? "(read only)" : label(stride.next));
+    }
+    return [label(start), ...path];
+  };
+  const result: Downstream = { affected: [], tables: new Set([table]), truncated: false };
+  const listed = new Set([label(start)]);
+  for (const indirect of column === undefined ? [false] : [false, true]) {
+    const { hops, tables, truncated } = walk(graph, [start], {
+      direction: "downstream",
+      depth: Number.POSITIVE_INFINITY,
+      indirect,
+      limit,
+    });
+    result.truncated ||= truncated;
+    for (const reached of tables) result.tables.add(reached);
+    for (const hop of hops) {
+      // Past a filter every column is affected, so the table stands for them all.
+      const next = indirect ? { table: hop.next.table } : hop.next;
+      const place = placeOfRow(graph, hop.row);
+      const key = next.table === NONE ? `${place.repository} ${place.task}` : label(next);
+      if (listed.has(key) || (indirect && !isPastFilter(hop))) continue;
+      listed.add(key);
+      const shown = {
+        column: next.column === STAR || next.table === NONE ? undefined : next.column,
+        indirect: indirect || undefined,
+      };
+      result.affected.push({
+        table: graph.tables[next.table]?.name ?? "(read only)",
+        ...defined(shown),
+        path: pathTo(hop),
+        ...place,
+      });
+    }
+  }
+  return result;
+}
+
+function isPastFilter(last: Stride): boolean {
+  for (let stride: Stride | undefined = last; stride; stride = stride.previous)
+    if (stride.next.column === STAR) return true;
+  return false;
+}

@@ -1,0 +1,76 @@
+import { at, defined, groupBy } from "../../model/collections.ts";
+import type { Place } from "../../model/impact.ts";
+import { derived } from "../derived.ts";
+import { rowsInto, rowsOutOf } from "../edge-index.ts";
+import { cell, Field, kindOf } from "../edge-rows.ts";
+import type { Graph, TaskPlace } from "../graph.ts";
+
+/** A table in one of the two graphs that are compared. */
+export interface Side {
+  graph: Graph;
+  table: number;
+}
+
+const byFullName = derived(
+  (graph: Graph) =>
+    new Map(graph.tables.flatMap((table, index) => (table.transient ? [] : [[table.fullName, index] as const]))),
+);
+
+export const sidesOf = (graph: Graph): Side[] => [...byFullName(graph).values()].map((table) => ({ graph, table }));
+
+/** The same table in the other graph. */
+export function counterpart({ graph, table }: Side, other: Graph): Side | undefined {
+  const index = byFullName(other).get(graph.tables[table]?.fullName ?? "");
+  return index === undefined ? undefined : { graph: other, table: index };
+}
+
+export const nameOf = ({ graph, table }: Side): string => at(graph.tables, table).name;
+
+/** Whether the project makes or declares it, and does not only read it. */
+export function isDefined(side: Side | undefined): side is Side {
+  return (
+    side !== undefined &&
+    (!at(side.graph.tables, side.table).external || (rowsInto(side.graph)(side.table).length > 0 && isDeclared(side)))
+  );
+}
+
+const isDeclared = ({ graph, table }: Side): boolean => at(graph.columns, table).complete;
+
+/** Each column's hash of how it is computed. */
+export function printsOf({ graph, table }: Side): Map<string, number> {
+  const { names, prints } = at(graph.columns, table);
+  return new Map(names.map((name, position) => [at(graph.strings, name), at(prints, position)]));
+}
+
+export const textAt = (graph: Graph, row: number, field: number): string | undefined =>
+  graph.strings[cell(graph.edges, row, field)];
+
+/** The column edges that end at a table, by the column that they fill. */
+export function rowsByColumn({ graph, table }: Side): Map<string | undefined, number[]> {
+  return groupBy(rowsInto(graph)(table), (row) => textAt(graph, row, Field.targetName));
+}
+
+export function rowsReading({ graph, table }: Side, column?: string): number[] {
+  return [...rowsOutOf(graph)(table)].filter((row) =>
+    column === undefined ? kindOf(graph.edges, row) === "table" : textAt(graph, row, Field.sourceName) === column,
+  );
+}
+
+export function placeOf(graph: Graph, { task, file, line }: TaskPlace): Place {
+  const { name, owner } = at(graph.tasks, task);
+  return { task: name, file, line, ...defined({ owner }) };
+}
+
+export function placeOfRow(graph: Graph, row: number): Place {
+  const value = (field: number): number => cell(graph.edges, row, field);
+  return placeOf(graph, {
+    task: value(Field.task),
+    file: at(graph.strings, value(Field.file)),
+    line: value(Field.line),
+  });
+}
+
+/** Each task once, at its first place. */
+export function onePerTask(places: readonly Place[]): Place[] {
+  return [...groupBy(places, ({ task, repository }) => `${repository} ${task}`).values()].map((same) => at(same, 0));
+}

@@ -1,0 +1,74 @@
+import * as v from "valibot";
+import { DiagnosticSchema } from "./diagnostic.ts";
+
+const Place = {
+  task: v.string(),
+  file: v.string(),
+  line: v.number(),
+  owner: v.optional(v.string()),
+  /** In an answer that spans repositories. */
+  repository: v.optional(v.string()),
+};
+const PlaceSchema = v.object(Place);
+
+const AffectedSchema = v.object({
+  table: v.string(),
+  /** Absent where the whole table is affected. */
+  column: v.optional(v.string()),
+  /** From the change to here, both included. A very long one has "…" in its middle. */
+  path: v.array(v.string()),
+  /** It is reached only through a filter, join, group or sort. */
+  indirect: v.optional(v.literal(true)),
+  ...Place,
+});
+
+const ChangeSchema = v.object({
+  /** `rows` are a table's filters, joins and groups. */
+  subject: v.picklist(["table", "column", "rows", "cycle"]),
+  change: v.picklist(["added", "removed", "renamed", "changed"]),
+  severity: v.picklist(["breaking", "changed", "removed", "added"]),
+  /** `sales.orders`, `sales.orders.amount` or `a -> b -> a`. */
+  name: v.string(),
+  table: v.optional(v.string()),
+  column: v.optional(v.string()),
+  renamedTo: v.optional(v.string()),
+  /** A changed column's expressions, where they differ. */
+  before: v.optional(v.string()),
+  after: v.optional(v.string()),
+  /** The column upstream whose removal took this one with it, through `SELECT *`. That change lists what is affected. */
+  follows: v.optional(v.string()),
+  /** Where it is defined, or was. */
+  at: v.optional(PlaceSchema),
+  /** The tasks that still use what is gone. */
+  readers: v.array(PlaceSchema),
+  downstream: v.array(AffectedSchema),
+});
+
+/** Ends are tables, or columns where `sourceColumn` or `targetColumn` is given. */
+const EdgeChangeSchema = v.object({
+  change: v.picklist(["added", "removed"]),
+  source: v.string(),
+  sourceColumn: v.optional(v.string()),
+  target: v.nullable(v.string()),
+  targetColumn: v.optional(v.string()),
+  use: v.optional(v.string()),
+});
+
+export const ImpactSchema = v.object({
+  breaking: v.boolean(),
+  /** The gravest first. */
+  changes: v.array(ChangeSchema),
+  edges: v.array(EdgeChangeSchema),
+  /** Untraced tasks that stand in the way. If there are any, the answer may be incomplete. */
+  incomplete: v.array(v.object({ ...Place, reason: v.string() })),
+  /** Those that the base does not have. */
+  diagnostics: v.array(DiagnosticSchema),
+  /** The limit left out some edges or some of what is downstream. */
+  truncated: v.boolean(),
+});
+
+export type Place = v.InferOutput<typeof PlaceSchema>;
+export type Affected = v.InferOutput<typeof AffectedSchema>;
+export type Change = v.InferOutput<typeof ChangeSchema>;
+export type EdgeChange = v.InferOutput<typeof EdgeChangeSchema>;
+export type Impact = v.InferOutput<typeof ImpactSchema>;

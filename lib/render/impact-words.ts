@@ -1,0 +1,28 @@
+import type { Affected, Change, Impact, Place } from "../model/impact.ts";
+
+/** What happened, to follow the change's name. */
+export function predicate({ subject, change, renamedTo }: Change): string {
+  if (subject === "cycle") return "is a new circular dependency";
+  if (subject === "rows") return "has different sources, filters, joins or groups";
+  return renamedTo ? `was renamed to ${renamedTo}` : change === "changed" ? "is computed differently" : `was ${change}`;
+}
+
+export function summary({ changes, edges }: Impact): string {
+  const counts = (["breaking", "changed", "removed", "added"] as const).flatMap((severity) => {
+    const count = changes.filter((change) => change.severity === severity && !change.follows).length;
+    return count > 0 ? `${count} ${severity}` : [];
+  });
+  if (counts.length > 0) return counts.join(", ");
+  return edges.length > 0 ? "No table or column changes" : "No changes to lineage";
+}
+
+export const whereIs = ({ file, line, repository }: Place): string =>
+  `${repository ? `${repository}: ` : ""}${file}:${line}`;
+
+export const affectedName = ({ table, column }: Affected): string =>
+  column === undefined ? table : `${table}.${column}`;
+
+export function edgeCounts({ edges }: Impact): string {
+  const added = edges.filter((edge) => edge.change === "added").length;
+  return `Edges: ${added} added, ${edges.length - added} removed`;
+}

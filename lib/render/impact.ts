@@ -1,0 +1,59 @@
+import type { Change, EdgeChange, Impact, Place } from "../model/impact.ts";
+import { oneLine } from "./escape.ts";
+import { impactMarkdown } from "./impact-markdown.ts";
+import { affectedName, edgeCounts, predicate, summary, whereIs } from "./impact-words.ts";
+
+export const IMPACT_FORMATS = ["text", "json", "markdown"] as const;
+export type ImpactFormat = (typeof IMPACT_FORMATS)[number];
+
+export function renderImpact(impact: Impact, format: ImpactFormat): string {
+  return format === "json"
+    ? JSON.stringify(impact)
+    : format === "markdown"
+      ? impactMarkdown(impact)
+      : impactText(impact);
+}
+
+const placed = (place: Place): string => `${whereIs(place)}${place.owner ? `, owner ${place.owner}` : ""}`;
+
+function impactText(impact: Impact): string {
+  const { changes, edges, incomplete, truncated } = impact;
+  const lines = [
+    `${summary(impact)}.`,
+    ...changes.filter((change) => !change.follows).flatMap((change) => changeLines(change, changes)),
+  ];
+  if (edges.length > 0) lines.push("", edgeCounts(impact));
+  const gaps = incomplete.map((gap) => `  ${gap.task}  ${whereIs(gap)}  ${gap.reason}`);
+  return [
+    ...lines,
+    ...edges.map(edgeLine),
+    ...(truncated ? ["", "The lists were cut short."] : []),
+    ...(gaps.length > 0
+      ? ["", "This answer may be incomplete, since these tasks could not be fully traced:", ...gaps]
+      : []),
+  ]
+    .map(oneLine)
+    .join("\n");
+}
+
+function changeLines(change: Change, all: readonly Change[]): string[] {
+  const { severity, subject, name, at, before, after, readers, downstream } = change;
+  const followers = change.change === "added" ? [] : all.filter((other) => other.follows === name);
+  return [
+    "",
+    `${severity}: ${subject === "column" || subject === "table" ? `${subject} ` : ""}${name} ${predicate(change)}${at ? `  (${placed(at)})` : ""}`,
+    ...(before === undefined ? [] : [`  before: ${before}`, `  after:  ${after}`]),
+    ...followers.map((follower) => `  also gone from ${follower.table}`),
+    ...readers.map((reader) => `  still used by ${reader.task}  (${placed(reader)})`),
+    ...downstream.map((item) => {
+      const via = item.path.length > 2 ? `  via ${item.path.slice(1, -1).join(" -> ")}` : "";
+      return `  -> ${affectedName(item)}${item.indirect ? "  [indirect]" : ""}${via}  (${placed(item)})`;
+    }),
+  ];
+}
+
+function edgeLine({ change, source, sourceColumn, target, targetColumn, use }: EdgeChange): string {
+  const end = (table: string | null, column: string | undefined): string =>
+    [table ?? "(read only)", column ?? []].flat().join(".");
+  return `  ${change === "added" ? "+" : "-"} ${end(source, sourceColumn)} -> ${end(target, targetColumn)}${use ? `  [${use}]` : ""}`;
+}
