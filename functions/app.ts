@@ -29,7 +29,7 @@ const health = route({
   summary: "Say that the server is up",
   access: "public",
   response: v.object({ status: v.literal("ok") }),
-  handle: () => new Response('{"status":"ok"}', { headers: { "content-type": "application/json" } }),
+  handle: () => ({ version: "", make: async () => ({ json: { status: "ok" as const } }) }),
 });
 
 function commonHeaders({ settings }: Services, request: Request): Record<string, string> {

@@ -36,7 +36,7 @@ export async function readableRepositories(services: Services, grant: Grant): Pr
 /** With no tokens, only the address protects the server, and a web page could reach it through the user's browser. */
 export function guardOpenServer({ settings, loopback }: Services, request: Request): void {
   if (settings.tokens.length > 0) return;
-  if (!loopback) throw new Problem(503, "this server has no tokens; set HEADWATER_TOKENS (see `headwater token`)");
+  if (!loopback) throw new Problem(403, "this server has no tokens; set HEADWATER_TOKENS (see `headwater token`)");
   const host = request.headers.get("host") ?? new URL(request.url).host;
   if (!isLoopbackHost(host)) throw new Problem(403, "a server without tokens answers only to a loopback Host");
   const origin = request.headers.get("origin");

@@ -1,6 +1,13 @@
 import * as v from "valibot";
+import { dag } from "../../lib/graph/dag.ts";
 import { lineage } from "../../lib/graph/lineage.ts";
-import { DagQueryEntries, DagSchema, LineageQueryEntries, LineageSchema } from "../../lib/model/documents.ts";
+import {
+  DagQueryEntries,
+  DagSchema,
+  type Lineage,
+  LineageQueryEntries,
+  LineageSchema,
+} from "../../lib/model/documents.ts";
 import { DAG_FORMATS, renderDag } from "../../lib/render/dag.ts";
 import { LINEAGE_FORMATS, renderLineage } from "../../lib/render/lineage.ts";
 import { MEDIA_TYPES } from "../../lib/render/media-types.ts";
@@ -10,6 +17,18 @@ import { GraphQueryEntries } from "./load-graph.ts";
 
 const limit = (usual: number, most: number) =>
   v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(most)), usual);
+
+/** An unescaped `+` arrives as a space, so `select=+orders` and `select=2+orders+1` are read as they were typed. */
+const Selector = v.optional(
+  v.pipe(
+    v.string(),
+    v.transform((text) => text.replace(/^(\d*) /, "$1+").replace(/ (\d*)(?=,|$)/g, "+$1")),
+  ),
+);
+
+/** A diagram has no field to say that it is only a part. */
+const truncation = ({ truncated }: { truncated?: boolean }): Record<string, string> =>
+  truncated ? { "headwater-truncated": "true" } : {};
 
 // The usual limits keep an answer well inside the 6 MB that Lambda can send.
 export const graphRoutes: Route[] = [
@@ -27,12 +46,12 @@ export const graphRoutes: Route[] = [
     response: LineageSchema,
     mediaTypes: LINEAGE_FORMATS.map((format) => MEDIA_TYPES[format]),
     handle: (call) =>
-      graphReply(call, (graph) => {
+      graphReply<Lineage>(call, (graph) => {
         const { format } = call.query;
         const document = lineage(graph, call.query);
-        return format === "json"
-          ? { json: document }
-          : { body: renderLineage(document, format), type: MEDIA_TYPES[format] };
+        const headers = truncation(document);
+        if (format === "json") return { json: document, headers };
+        return { body: renderLineage(document, format), type: MEDIA_TYPES[format], headers };
       }),
   }),
   route({
@@ -42,6 +61,8 @@ export const graphRoutes: Route[] = [
     access: "read",
     query: {
       ...DagQueryEntries,
+      select: Selector,
+      exclude: Selector,
       ...GraphQueryEntries,
       limit: limit(5000, 50_000),
       format: v.optional(v.picklist(DAG_FORMATS), "json"),
@@ -50,10 +71,10 @@ export const graphRoutes: Route[] = [
     mediaTypes: DAG_FORMATS.map((format) => MEDIA_TYPES[format]),
     handle: (call) =>
       graphReply(call, async (graph) => {
-        const { format } = call.query;
-        // A job that lacked some of its tasks would look whole, so it is never cut short.
-        const query = format === "job" ? { ...call.query, limit: undefined } : call.query;
-        return { body: await renderDag(graph, query, format), type: MEDIA_TYPES[format] };
+        const { format, limit } = call.query;
+        const mayBeCut = format !== "job" && graph.tasks.length > limit;
+        const headers = truncation(mayBeCut ? dag(graph, call.query) : {});
+        return { body: await renderDag(graph, call.query, format), type: MEDIA_TYPES[format], headers };
       }),
   }),
 ];

@@ -90,7 +90,7 @@ function cached(
   const objectKey = KEYS.graph(repo, graphId(manifest));
   const load = async (): Promise<Graph> => {
     const stored = asPushed && !isNew ? await services.objects.get(objectKey) : undefined;
-    const unpacked = stored && (await unpackGraph(stored.bytes));
+    const unpacked = stored && unpackGraph(stored.bytes);
     if (stored && unpacked) return remember(services, key, unpacked, stored.bytes);
 
     const linking = state.turn.then(() => linked(services, repo, manifest, overrides));
@@ -99,7 +99,7 @@ function cached(
       () => undefined,
     );
     const graph = await linking;
-    const packed = await packGraph(graph);
+    const packed = packGraph(graph);
     if (asPushed) await services.objects.put(objectKey, packed);
     return remember(services, key, graph, packed);
   };

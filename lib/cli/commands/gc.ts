@@ -4,7 +4,6 @@ import * as v from "valibot";
 import { collectGarbage } from "../../../functions/gc.ts";
 import { openStores } from "../../../functions/hosts/node-stores.ts";
 import { createServices } from "../../../functions/services.ts";
-import { ownVariables } from "../../../functions/settings.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { checked } from "../../model/options.ts";
 import { counted } from "../push/summary.ts";
@@ -15,7 +14,7 @@ const Hours = v.pipe(v.string(), v.regex(/^\d+(\.\d+)?$/, "must be a number of h
 
 async function gc(dir: string, flags: { state?: string; grace: string; dryRun?: boolean }): Promise<void> {
   const graceMs = checked(Hours, flags.grace, "--grace") * 3_600_000;
-  const variables = ownVariables(process.env);
+  const variables = process.env;
   const state = stateFolderOf(dir, flags.state);
   if (!variables.HEADWATER_BUCKET && !existsSync(state)) {
     throw new HeadwaterError("invalid", `there is no state in ${state}; give the folder that was served, or --state`);

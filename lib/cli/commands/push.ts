@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { BranchName, CommitId, RepoName } from "../../../functions/state/names.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { checked } from "../../model/options.ts";
-import { addProjectFlags, optionsFrom } from "../project-flags.ts";
+import { addProjectFlags, optionsFrom, type ProjectFlags } from "../project-flags.ts";
 import { readCheckout } from "../push/checkout.ts";
 import { ciRun } from "../push/ci.ts";
 import { localFiles } from "../push/local-files.ts";
@@ -32,7 +32,7 @@ const Flags = v.object({
 });
 const Token = v.optional(v.pipe(v.string(), v.trim(), v.regex(/^[!-~]*$/, "has characters that no token has")));
 
-async function push(dir: string, given: Parameters<typeof optionsFrom>[0]): Promise<void> {
+async function push(dir: string, given: ProjectFlags): Promise<void> {
   const started = Date.now();
   const flags = checked(Flags, given, "push");
   const remote = {
@@ -68,7 +68,7 @@ async function push(dir: string, given: Parameters<typeof optionsFrom>[0]): Prom
     lines.push("The folder differs from HEAD, so the commit is named after its content.");
   if (status.late) lines.push(`${status.branch} already has a later push, so it did not move.`);
   print(`${lines.join("\n")}\n`);
-  if (status.counts.errors > 0 || (flags.strict && status.counts.untraced > 0)) process.exitCode = 1;
+  if (flags.strict && status.counts.untraced > 0) process.exitCode = 1;
 }
 
 export function register(program: Command): void {
@@ -84,5 +84,7 @@ export function register(program: Command): void {
     .option("--sequence <ms>", "when the push was made, since 1970; a branch never moves to an earlier one")
     .option("--timeout <seconds>", "how long to wait for the server to read the files", "900")
     .option("--strict", "exit 1 if a task could not be traced");
-  addProjectFlags(command).option("--refresh", "send every file, even those that the server has").action(push);
+  addProjectFlags(command).action(push);
+  const refresh = command.options.find(({ long }) => long === "--refresh");
+  if (refresh) refresh.description = "send every file, even those that the server has";
 }

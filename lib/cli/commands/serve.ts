@@ -12,7 +12,7 @@ import { RepoName } from "../../../functions/state/names.ts";
 import type { Manifest } from "../../../functions/state/repository.ts";
 import { HeadwaterError, messageOf } from "../../model/errors.ts";
 import { checked } from "../../model/options.ts";
-import { addProjectFlags, optionsFrom } from "../project-flags.ts";
+import { addProjectFlags, optionsFrom, type ProjectFlags } from "../project-flags.ts";
 import { summaryOf } from "../push/summary.ts";
 import { exampleLookup } from "../serve/example-lookup.ts";
 import { pushFolder, watchFolder } from "../serve/follow.ts";
@@ -45,12 +45,11 @@ async function announce(services: Services, repo: string, { id }: Manifest): Pro
   }
 }
 
-async function serve(dir: string, given: Parameters<typeof optionsFrom>[0]): Promise<void> {
+async function serve(dir: string, given: ProjectFlags): Promise<void> {
   const flags = checked(Flags, given, "serve");
   const stateFolder = stateFolderOf(dir, flags.state);
-  const variables = ownVariables(process.env);
   const loopback = isLoopbackHost(bracketed(flags.host));
-  const guarded = parseSettings(variables).tokens.length > 0;
+  const guarded = parseSettings(ownVariables(process.env)).tokens.length > 0;
   if (!loopback && !guarded) {
     throw new HeadwaterError(
       "invalid",

@@ -1,0 +1,16 @@
+import type { serve } from "../cli/running-server.ts";
+import { eventually } from "../functions/client.ts";
+
+const REPORT = `process.on("SIGUSR2", () => { gc(); console.log("memory " + JSON.stringify(process.memoryUsage())); })`;
+
+/** Node's flags for a server that `memoryOf` can ask. */
+export const REPORTS_MEMORY = ["--expose-gc", "--import", `data:text/javascript,${encodeURIComponent(REPORT)}`];
+
+/** What a running server holds after a garbage collection. */
+export async function memoryOf({ child, output }: Awaited<ReturnType<typeof serve>>) {
+  output.stdout = "";
+  child.kill("SIGUSR2");
+  await eventually("the server reports its memory", () => /memory .*\n/.test(output.stdout));
+  const { heapUsed, external, rss } = JSON.parse(/memory (.*)/.exec(output.stdout)?.[1] ?? "");
+  return { heapAndBuffersMb: Math.round((heapUsed + external) / 2 ** 20), residentMb: Math.round(rss / 2 ** 20) };
+}

@@ -1,0 +1,197 @@
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+import { utf8 } from "../../functions/bytes.ts";
+import { waitForPush } from "../../lib/cli/push/send.ts";
+import { analyze } from "../../lib/index.ts";
+import { columnsAt, get, push, request } from "./client.ts";
+import { generated, shop } from "./projects.ts";
+import { keysOf, testServer } from "./server.ts";
+
+const asJson = (value: unknown) => JSON.parse(JSON.stringify(value));
+async function refusal(remote, path: string, init = {}) {
+  const { status, detail } = await (await request(remote, path, init)).json();
+  return `${status} ${detail}`;
+}
+async function pushed(files = shop(), host = {}) {
+  const server = testServer(host);
+  await push(server.remote, files);
+  assert.deepEqual(await server.deliver(), { failed: [] });
+  return server;
+}
+
+describe("a lookup", () => {
+  it("gives the library's documents, and other formats with their media types", async () => {
+    const { remote } = await pushed();
+    const project = await analyze(shop());
+    const walk = { table: "mart.orders", column: "cents", direction: "upstream", depth: 1 } as const;
+    assert.deepEqual(await get(remote, "lineage?table=&column=&ref="), asJson(project.lineage()));
+    assert.deepEqual(await get(remote, `lineage?${new URLSearchParams(walk as never)}`), asJson(project.lineage(walk)));
+    assert.deepEqual(await get(remote, "dag?level=task"), asJson(project.dag({ level: "task" })));
+    const text = await request(remote, "lineage?table=mart.orders&column=cents&format=text");
+    assert.match(text.headers.get("content-type") ?? "", /^text\/plain/);
+    assert.match(await text.text(), /<- raw\.orders\.amt/);
+    for (const select of ["+staging.orders", "staging.orders+", "1+mart.orders+1"]) {
+      assert.deepEqual(await get(remote, `dag?select=${select}`), asJson(project.dag({ select })));
+    }
+    assert.match(await (await request(remote, "dag?format=dot")).text(), /digraph/);
+  });
+
+  it("pages a large answer without being asked to", async () => {
+    const files = generated(150, 30);
+    const { remote } = await pushed(files);
+    const first = await get(remote, "lineage");
+    const second = await get(remote, `lineage?offset=${first.next}`);
+    assert.equal(first.truncated, true);
+    assert.equal(second.next, undefined);
+    assert.equal(first.columns.length + second.columns.length, (await analyze(files)).lineage().columns.length);
+    assert.equal((await get(remote, "dag?limit=10")).truncated, true);
+    assert.equal((await request(remote, "dag?limit=10&format=dot")).headers.get("headwater-truncated"), "true");
+  });
+
+  it("says what is wrong with it", async () => {
+    const { remote } = await pushed();
+    assert.match(await refusal(remote, "lineage?table=mart.ordrs"), /^404 .*did you mean mart\.orders/);
+    assert.match(await refusal(remote, "lineage?tabel=a"), /^400 .*did you mean table/);
+    assert.match(await refusal(remote, "lineage?depth=deep"), /^400 .*depth/);
+    assert.match(await refusal(remote, "lineage?depth=1&depth=2"), /^400 .*twice/);
+    assert.match(await refusal(remote, "lineage?ref=mian"), /^404 .*did you mean main/);
+    assert.match(await refusal(remote, "linage"), /^404 .*did you mean \/v1\/repos\/shop\/lineage/);
+    assert.match(await refusal(remote, "lineage", { method: "PUT" }), /^405 .*GET/);
+    assert.match(await refusal(remote, "/v1/repos/other/lineage"), /^404 unknown repository/);
+  });
+
+  it("sees a push that another instance acknowledged, and changes its ETag", async () => {
+    const { remote, instance } = await pushed();
+    const headers = { "if-none-match": `W/${(await request(remote, "lineage")).headers.get("etag")}` };
+    assert.equal((await request(remote, "lineage", { headers })).status, 304);
+    await push(instance().remote, shop("currency"));
+    assert.match(await (await request(remote, "lineage", { headers })).text(), /currency/);
+  });
+
+  it("is described in /openapi.json", async () => {
+    const { paths } = await get(testServer().remote, "/openapi.json");
+    const { parameters, responses } = paths["/v1/repos/{repo}/lineage"].get;
+    assert.equal(parameters.find(({ name }) => name === "depth").schema.type, "integer");
+    assert.ok(responses["2XX"].content["application/json"].schema.properties.untraced);
+    assert.ok(paths["/v1/repos/{repo}/pushes"].post.requestBody.content["application/json"].schema.properties.files);
+  });
+});
+
+describe("history", () => {
+  it("lists a branch's kept commits, and answers at any of them", async () => {
+    const { remote } = testServer({ variables: { HEADWATER_KEEP_COMMITS: "50" } });
+    await push(remote, shop("old"), { branch: "idle", commit: "1d1e" });
+    const time = "2025-03-01T10:00:00+01:00";
+    for (let n = 10; n < 70; n++) await push(remote, shop(`c${n}`), { commit: `abcd${n}ff`, author: "Finance", time });
+
+    const page = await get(remote, "commits?limit=30");
+    const rest = await get(remote, `commits?offset=${page.next}`);
+    const newest = {
+      commit: "abcd69ff",
+      branch: "main",
+      author: "Finance",
+      time: "2025-03-01T09:00:00.000Z",
+      files: 3,
+    };
+    assert.deepEqual(page.commits[0], newest);
+    assert.equal(rest.commits.at(-1).commit, "abcd20ff");
+    assert.equal((await columnsAt(remote, "mart.orders", "ABCD20")).at(-1), "c20");
+    assert.equal((await columnsAt(remote, "mart.orders", "1d1e")).at(-1), "old");
+    assert.match(await refusal(remote, "lineage?ref=abcd2"), /^400 .*ambiguous/);
+    assert.match(await refusal(remote, "lineage?ref=abcd19ff"), /^404 .*did you mean abcd29ff/);
+    assert.match(await refusal(remote, "commits?branch=idel"), /^404 .*did you mean idle/);
+  });
+});
+
+describe("with events lost or stores damaged", () => {
+  it("answers 202 with progress until the whole graph is there", async () => {
+    const { remote } = testServer({ variables: { HEADWATER_EXTRACT_ON_DEMAND: "4" } });
+    await push(remote, generated(10));
+    for (const done of [4, 8]) {
+      const response = await request(remote, "lineage");
+      assert.equal(response.status, 202);
+      assert.deepEqual(await response.json(), { state: "extracting", progress: { done, total: 10 } });
+    }
+    assert.equal((await get(remote, "lineage")).tables.length, 10);
+  });
+
+  const damage = {
+    "cut short": (bytes: Uint8Array) => bytes.slice(0, bytes.length >> 1),
+    "changed in one bit": (bytes: Uint8Array) => bytes.map((byte, at) => (at === bytes.length >> 1 ? byte ^ 1 : byte)),
+    emptied: () => new Uint8Array(),
+  };
+  for (const [how, spoil] of Object.entries(damage)) {
+    it(`answers rightly and mends a graph, a pack and records that are ${how}`, async () => {
+      const { remote, instance, objects, records } = await pushed();
+      const expected = await get(remote, "lineage");
+      const sound = await records.get(await keysOf(records));
+      for (const key of [...(await keysOf(objects, "graphs/")), ...(await keysOf(objects, "packs/"))]) {
+        await objects.put(key, spoil((await objects.get(key))?.bytes as Uint8Array));
+      }
+      await records.put(new Map([...sound].map(([key, text]) => [key, new TextDecoder().decode(spoil(utf8(text)))])));
+      assert.deepEqual(await get(instance().remote, "lineage"), expected);
+      assert.deepEqual(await records.get([...sound.keys()]), sound);
+    });
+  }
+
+  it("refuses to answer without a file, and names it", async () => {
+    const { remote, objects } = testServer();
+    await push(remote, { "only.sql": "SELECT a FROM t" });
+    await objects.put((await keysOf(objects, "sources/"))[0], utf8("SELECT b FROM t"));
+    assert.match(await refusal(remote, "lineage"), /^500 .*only\.sql.*--refresh/);
+  });
+
+  for (const [state, detail] of [
+    ["{", /damaged/],
+    ['{"format":2,"value":{}}', /later release/],
+  ] as const) {
+    it(`does not write over the state ${state}`, async () => {
+      const { remote, objects } = await pushed();
+      await objects.put("repos/shop", utf8(state));
+      await assert.rejects(push(remote, shop("x")), detail);
+      assert.deepEqual((await objects.get("repos/shop"))?.bytes, utf8(state));
+    });
+  }
+});
+
+describe("work", () => {
+  for (const models of [5, 600]) {
+    it(`is at most 20 store calls for a one-file push and its first lookup, among ${models} files`, async () => {
+      const files = { ...generated(models), ...shop() };
+      const { instance, calls } = await pushed(files);
+      const [ingest, extract, query] = [instance(), instance(), instance()];
+      calls.length = 0;
+      const { status } = await push(ingest.remote, { ...files, ...shop("currency") });
+      await extract.deliver();
+      await waitForPush(query.remote, status.id, { timeoutMs: 0 });
+      assert.equal((await columnsAt(query.remote, "mart.orders")).at(-1), "currency");
+      assert.ok(calls.length <= 20, calls.join("\n"));
+      assert.deepEqual(
+        calls.filter((call) => /^(records\.get|list|put packs)/.test(call)),
+        ["records.get 1"],
+      );
+    });
+  }
+
+  it("is one link for twenty lookups at once", async () => {
+    const { remote, calls } = testServer();
+    await push(remote, generated(20));
+    await Promise.all(Array.from({ length: 20 }, (_, n) => get(remote, `lineage?table=m${n}`)));
+    assert.equal(calls.filter((call) => call.startsWith("put graphs/")).length, 1);
+  });
+
+  it("drops graphs from memory when there are too many", async () => {
+    const { remote, calls } = testServer({ variables: { HEADWATER_CACHE_MB: "1" } });
+    const files = generated(200, 30);
+    for (const commit of ["aaaa", "bbbb"]) {
+      await push(remote, { ...files, ...shop(commit) }, { commit });
+      await get(remote, "lineage?table=m1&depth=1");
+    }
+    const readsGraph = async (ref: string) => {
+      calls.length = 0;
+      await get(remote, `lineage?table=m2&depth=1&ref=${ref}`);
+      return calls.some((call) => call.startsWith("get graphs/"));
+    };
+    assert.deepEqual([await readsGraph("bbbb"), await readsGraph("aaaa")], [false, true]);
+  });
+});

@@ -1,0 +1,62 @@
+import { createApp } from "../../functions/app.ts";
+import { EVENT_PREFIXES, handleEvents } from "../../functions/events.ts";
+import { createServices, type Host, type LogEntry } from "../../functions/services.ts";
+import type { Remote } from "../../lib/cli/push/connection.ts";
+import { memoryObjectStore, memoryRecordStore } from "../../lib/stores/memory.ts";
+import type { ObjectStore, RecordStore } from "../../lib/stores/store.ts";
+
+export async function keysOf(store: ObjectStore | RecordStore, prefix = "") {
+  const keys: string[] = [];
+  for await (const { key } of store.list(prefix)) keys.push(key);
+  return keys.sort();
+}
+
+/** The functions on memory stores. Events wait until the test delivers them, and each store call is noted. */
+export function testServer(host: Partial<Host> = {}) {
+  const objects = host.objects ?? memoryObjectStore(host.now);
+  const records = host.records ?? memoryRecordStore(host.now);
+  const events: string[] = [];
+  const calls: string[] = [];
+  const log: LogEntry[] = [];
+  /** Each may wait, or throw to fail the call: `before` with no effect, `after` with its effect. */
+  const hooks: Partial<Record<"before" | "after", (call: string) => unknown>> = {};
+
+  async function watched<Result>(call: string, act: () => Promise<Result>) {
+    calls.push(call);
+    await hooks.before?.(call);
+    const result = await act();
+    await hooks.after?.(call);
+    return result;
+  }
+  async function* listed<Item>(call: string, items: AsyncIterable<Item>) {
+    yield* await watched(call, async () => items);
+  }
+  const stores: Pick<Host, "objects" | "records"> = {
+    objects: {
+      get: (key) => watched(`get ${key}`, () => objects.get(key)),
+      put: (key, bytes, condition) =>
+        watched(`put ${key}`, async () => {
+          const written = await objects.put(key, bytes, condition);
+          if (written && EVENT_PREFIXES.some((prefix) => key.startsWith(prefix))) events.push(key);
+          return written;
+        }),
+      delete: (keys) => watched("delete", () => objects.delete(keys)),
+      list: (prefix) => listed(`list ${prefix}`, objects.list(prefix)),
+    },
+    records: {
+      get: (keys) => watched(`records.get ${keys.length}`, () => records.get(keys)),
+      put: (batch) => watched(`records.put ${batch.size}`, () => records.put(batch)),
+      delete: (keys) => watched("records.delete", () => records.delete(keys)),
+      list: (prefix) => listed("records.list", records.list(prefix)),
+    },
+  };
+
+  /** One more instance of the functions, with nothing in its memory. */
+  function instance() {
+    const services = createServices({ loopback: true, log: (entry) => log.push(entry), ...host, ...stores });
+    const app = createApp(services);
+    const remote: Remote = { server: "http://localhost", repo: "shop", fetch: app.fetch, pause: async () => {} };
+    return { services, remote, deliver: () => handleEvents(services, events.splice(0)) };
+  }
+  return { ...instance(), instance, objects, records, events, calls, log, hooks };
+}
