@@ -21,7 +21,7 @@ export function compile(source: string, options: CompileOptions = {}): Template 
   const text = source.includes("\r") ? source.replace(/\r\n?/g, "\n") : source;
   const kept = !options.keepTrailingNewline && text.endsWith("\n") ? text.slice(0, -1) : text;
   const cursor = new Cursor(tokenize(kept, options));
-  return { body: parseStatements(cursor, []), calls: cursor.calls };
+  return { body: parseStatements(cursor, []) };
 }
 
 export function compileExpression(text: string): Template {

@@ -1,12 +1,10 @@
 import type { Token } from "./lexer.ts";
 import { TemplateError } from "./python/errors.ts";
-import type { Call } from "./syntax.ts";
 
 const MAX_NESTING = 100;
 
 /** A parser's place in the tokens, and what it has seen so far. */
 export class Cursor {
-  readonly calls: Call[] = [];
   readonly names: string[] = [];
   readonly #tokens: Token[];
   #at = 0;

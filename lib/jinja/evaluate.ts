@@ -37,7 +37,7 @@ export interface EvaluationOptions {
 const FILTERS: ReadonlyMap<string, Filter> = new Map(Object.entries({ ...SCALAR_FILTERS, ...SEQUENCE_FILTERS }));
 
 /** `a.b` for the expression `a.b`. */
-export function dottedName(expression: Expression): string | undefined {
+function dottedName(expression: Expression): string | undefined {
   if (expression.type === "name") return expression.name;
   const isDotted = expression.type === "attribute" && expression.holder.type === "name";
   return isDotted ? `${dottedName(expression.holder)}.${expression.name}` : undefined;
@@ -88,10 +88,8 @@ export class Evaluator {
         for (const [key, value] of node.entries) dictSet(dict, this.evaluate(key, scope), this.evaluate(value, scope));
         return dict;
       }
-      case "concat": {
-        const items = node.items.map((item) => this.evaluate(item, scope));
-        return items.find((item) => item instanceof Unknown) ?? items.map(str).reduce(concatenate);
-      }
+      case "concat":
+        return node.items.map((item) => str(this.evaluate(item, scope))).reduce(concatenate);
       case "call":
         return this.call(node, scope);
       case "filter":

@@ -149,9 +149,7 @@ function parseArguments(cursor: Cursor): Argument[] {
 
 function parseCall(cursor: Cursor, callee: Expression): Call {
   const { line } = cursor.peek();
-  const call: Call = { type: "call", callee, args: parseArguments(cursor), line };
-  cursor.calls.push(call);
-  return call;
+  return { type: "call", callee, args: parseArguments(cursor), line };
 }
 
 export function parseFilter(cursor: Cursor): Application {

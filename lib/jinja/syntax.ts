@@ -73,6 +73,4 @@ export type Statement = { line: number } & (
 
 export interface Template {
   body: Statement[];
-  /** Every call in it, whether or not a render would reach it. */
-  calls: Call[];
 }

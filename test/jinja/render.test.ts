@@ -90,7 +90,7 @@ describe("limits", () => {
 it("reports an unknown value only when it has an effect", () => {
   const usesIn = (source) => {
     const uses = [];
-    render(compile(source), new Map([["u", new Unknown((use) => uses.push(use))]]));
+    render(compile(source), new Map([["u", new Unknown("?", (use) => uses.push(use))]]));
     return uses;
   };
   assert.deepEqual(usesIn("{% set x = u.rows[0] | length + 1 %}"), []);

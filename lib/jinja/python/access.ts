@@ -23,7 +23,7 @@ export function getAttribute(holder: Value, name: string): Value | undefined {
     if (!method) return undefined;
     return (args, kwargs) => {
       spendOnText(holder.length);
-      return args.find((argument) => argument instanceof Unknown) ?? method(holder, args, kwargs);
+      return method(holder, args, kwargs);
     };
   }
   if (Array.isArray(holder)) {

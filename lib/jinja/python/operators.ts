@@ -7,7 +7,6 @@ import {
   dictGet,
   equals,
   float,
-  HostObject,
   iterate,
   numberOf,
   Tuple,
@@ -73,14 +72,18 @@ function arithmetic(operator: Arithmetic, a: Value, b: Value): Value {
   if (operator === "*" && y !== undefined && (typeof a === "string" || Array.isArray(a))) return repeat(a, b);
   if (operator === "*" && x !== undefined && (typeof b === "string" || Array.isArray(b))) return repeat(b, a);
   for (const side of [a, b]) if (side instanceof Undefined) side.refuse();
-  const result = a instanceof HostObject ? a.operate(operator, b) : undefined;
-  return result ?? fail(`unsupported operand types for ${operator}: '${typeName(a)}' and '${typeName(b)}'`);
+  return fail(`unsupported operand types for ${operator}: '${typeName(a)}' and '${typeName(b)}'`);
 }
 
 export function binary(operator: Arithmetic | Comparison, a: Value, b: Value): Value {
   spend(0.5);
-  if (a instanceof Unknown) return a;
-  if (b instanceof Unknown) return b;
+  const unknown = a instanceof Unknown ? a : b instanceof Unknown ? b : undefined;
+  if (unknown) {
+    // A text keeps the parts of it that are known.
+    if (operator === "%" && typeof a === "string") return percentFormat(a, b);
+    const joinsText = operator === "+" && (typeof a === "string" || typeof b === "string");
+    return joinsText ? concatenate(asString(a), asString(b)) : unknown;
+  }
   switch (operator) {
     case "==":
       return equals(a, b);

@@ -80,11 +80,6 @@ export abstract class HostObject {
   call(_args: Value[], _kwargs: Kwargs): Value {
     return fail(`'${this.type}' object is not callable`);
   }
-
-  /** `this op other`, where it has a meaning. */
-  operate(_operator: string, _other: Value): Value | undefined {
-    return undefined;
-  }
 }
 
 /** A host object that is only its attributes, and perhaps a function too. */
@@ -112,10 +107,12 @@ export class Attributes extends HostObject {
 /** A value that the host cannot know. What is made from it is unknown too, and the host hears when it has an effect. */
 export class Unknown extends HostObject {
   readonly type = "unknown";
+  readonly #placeholder: string;
   readonly #onUse: (use: "printed" | "tested") => void;
 
-  constructor(onUse: (use: "printed" | "tested") => void) {
+  constructor(placeholder: string, onUse: (use: "printed" | "tested") => void) {
     super();
+    this.#placeholder = placeholder;
     this.#onUse = onUse;
   }
 
@@ -129,7 +126,7 @@ export class Unknown extends HostObject {
 
   override text(): string {
     this.#onUse("printed");
-    return "NULL";
+    return this.#placeholder;
   }
 
   override truthy(): boolean {
@@ -214,8 +211,7 @@ export function compare(a: Value, b: Value): number {
     return at < 0 ? a.length - b.length : compare(a[at] ?? null, b[at] ?? null);
   }
   for (const side of [a, b]) if (side instanceof Undefined) side.refuse();
-  const difference = a instanceof HostObject ? a.operate("compare", b) : undefined;
-  return numberOf(difference) ?? fail(`cannot compare '${typeName(a)}' with '${typeName(b)}'`);
+  return fail(`cannot compare '${typeName(a)}' with '${typeName(b)}'`);
 }
 
 /** The items that a loop would see. A list is returned as it is, so copy it before changing it. */

@@ -1,0 +1,7 @@
+bike_hire:
+  target: prod
+  outputs:
+    prod:
+      type: postgres
+      dbname: warehouse
+      schema: analytics

@@ -1,0 +1,43 @@
+import type { Json } from "../../model/task.ts";
+import { entryOf, isMapping, type Mapping, mappingOf } from "../lhp/mapping.ts";
+
+const ACCUMULATED = ["tags", "pre_hook", "post_hook"];
+
+/** YAML may spell them with a hyphen, or a plus before. */
+export const configKey = (key: string): string => key.replace(/^\+\s*/, "").replace(/^(pre|post)-hook$/, "$1_hook");
+
+export const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : value ? [value] : []);
+
+/** Later layers win, but tags and hooks add up and `meta` is merged. */
+export function mergeConfigs(layers: Mapping[]): Mapping {
+  const config = new Map<string, Json>();
+  for (const layer of layers) {
+    for (const [spelling, value] of Object.entries(layer)) {
+      const key = configKey(spelling);
+      if (ACCUMULATED.includes(key)) config.set(key, [...listOf(config.get(key)), ...listOf(value)]);
+      else config.set(key, key === "meta" ? { ...mappingOf(config.get(key)), ...mappingOf(value) } : value);
+    }
+  }
+  return Object.fromEntries(config);
+}
+
+/** What dbt_project.yml's `models:` or its kin say at each step down to a node: package, folders, name. */
+export function folderConfigs(section: Json | undefined, fqn: string[]): Mapping[] {
+  const layers: Mapping[] = [];
+  let level = section;
+  for (let depth = 0; isMapping(level); depth++) {
+    const own = Object.entries(level).filter(
+      ([key, value]) => key.startsWith("+") || key === "meta" || !isMapping(value),
+    );
+    layers.push(Object.fromEntries(own));
+    const next = fqn[depth];
+    level = next === undefined ? undefined : entryOf(level, next);
+  }
+  return layers;
+}
+
+/** A setting that YAML or Jinja may have left as a word. */
+export function isOn(value: Json | undefined, fallback: boolean): boolean {
+  if (value === undefined || value === null) return fallback;
+  return typeof value === "string" ? !/^(false|no|off|0|none|)$/i.test(value.trim()) : Boolean(value);
+}

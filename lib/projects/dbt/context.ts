@@ -1,0 +1,167 @@
+import { MacroReturn } from "../../jinja/execute.ts";
+import { asString, bind } from "../../jinja/python/arguments.ts";
+import { deeper } from "../../jinja/python/budget.ts";
+import { fail } from "../../jinja/python/errors.ts";
+import { fromJson, toJson } from "../../jinja/python/json.ts";
+import { str } from "../../jinja/python/printing.ts";
+import { Attributes, type Callable, callValue, HostObject, Unknown, type Value } from "../../jinja/python/values.ts";
+import { entryOf, mappingOf } from "../lhp/mapping.ts";
+import { adapterValue, apiValue, standInSupport } from "./adapter.ts";
+import { ITERTOOLS } from "./builtins.ts";
+import { mergeConfigs } from "./config.ts";
+import { Namespace } from "./namespace.ts";
+import type { Reference } from "./node.ts";
+import { graphValue, nodeValue } from "./node-values.ts";
+import { UNKNOWN } from "./placeholders.ts";
+import { RE } from "./regular-expressions.ts";
+import { Relation, type RelationName } from "./relation.ts";
+import type { Run } from "./run.ts";
+import { NO_SCHEMA } from "./target.ts";
+import { selectedAs } from "./workspace.ts";
+
+/** What a reference to something that is not in the project is taken to name. */
+export function assumedRelation({ kind, scope, name }: Reference): RelationName {
+  return { schema: scope === undefined || kind === "ref" ? NO_SCHEMA : scope, identifier: name };
+}
+
+function referring(run: Run, kind: Reference["kind"]): Callable {
+  return (args, kwargs) => {
+    const named = ["package", "source_name", "name", "model_name", "table_name"].flatMap(
+      (key) => kwargs.get(key) ?? [],
+    );
+    const parts = [...args, ...named].filter((part) => part !== null).map(asString);
+    const name = parts.at(-1);
+    if (!name || parts.length > 2 || (kind === "source" && parts.length < 2)) {
+      fail(kind === "ref" ? "ref() takes a name, or a package and a name" : "source() takes a source and a table");
+    }
+    if (parts.some((part) => part.includes(UNKNOWN))) return new Relation({ identifier: UNKNOWN }, run.dialect);
+    const label = kwargs.get("v") ?? kwargs.get("version") ?? null;
+    const version = label === null ? undefined : str(label);
+    const reference = { kind, scope: parts.at(-2), name, version, line: run.line() };
+    run.references.push(reference);
+    const node = run.executes ? run.workspace.resolve(reference, run.node.package) : undefined;
+    return new Relation(node ? selectedAs(node) : assumedRelation(reference), run.dialect);
+  };
+}
+
+/** In a table's name a missing value stays a token, as in `${db}.raw.orders`. In SQL it is a placeholder. */
+function missing(run: Run, reason: string, name: string): Value {
+  return run.unknown(reason, run.executes ? UNKNOWN : `\${${name}}`);
+}
+
+function varValue(run: Run): Value {
+  const given = (name: Value | undefined): unknown => run.workspace.variable(asString(name), run.node.package);
+  return new Attributes("Var", { has_var: ([name]) => given(name) !== undefined }, (args, kwargs) => {
+    const [name, fallback] = bind("var", ["var_name", "default"], args, kwargs);
+    const value = given(name);
+    if (value === undefined) {
+      const reason = `the variable ${asString(name)} has no value; give it one under dbt.vars in headwater.yaml`;
+      return fallback === undefined ? missing(run, reason, asString(name)) : fallback;
+    }
+    if (typeof value !== "string" || !/\{[{%]/.test(value)) return fromJson(value);
+    const rendered = deeper(() => run.evaluate(value));
+    return rendered instanceof HostObject ? rendered : str(rendered);
+  });
+}
+
+function configValue(run: Run): Value {
+  const setting = (name: Value | undefined, inMeta: boolean): Value => {
+    const config = run.executes ? run.node.config : mergeConfigs([run.node.config, ...run.configs]);
+    return fromJson(entryOf(inMeta ? mappingOf(config.meta) : config, asString(name)));
+  };
+  const getter =
+    (inMeta: boolean): Callable =>
+    ([name, fallback], kwargs) =>
+      setting(name, inMeta) ?? fallback ?? kwargs.get("default") ?? null;
+  const set: Callable = ([first], kwargs) => {
+    if (run.executes) return "";
+    const values = first instanceof Map ? first : new Map<Value, Value>(kwargs);
+    const enabled = values.get("enabled");
+    // Whatever it depends on, the model is kept and listed as untraced.
+    if (enabled instanceof Unknown) enabled.truthy();
+    run.configs.push(mappingOf(toJson(values)));
+    return "";
+  };
+  const methods = { get: getter(false), require: getter(false), meta_get: getter(true), meta_require: getter(true) };
+  return new Attributes("Config", methods, set);
+}
+
+function targetValue({ workspace }: Run, unknown: (name: string) => Value): Value {
+  const { name, type, database, schema } = workspace.target;
+  const values = new Attributes("Target", {
+    ...{ name, target_name: name, threads: 1, profile_name: fromJson(workspace.installation.root.settings.profile) },
+    ...{ database, dbname: database, project: database, catalog: database, schema, dataset: schema },
+  });
+  return new Namespace((key) => {
+    if (key !== "type") return values.get(key) ?? unknown(key);
+    workspace.guessedAdapter ||= type === undefined;
+    return type ?? "postgres";
+  });
+}
+
+function docValue({ workspace, node }: Run): Callable {
+  return (args) => {
+    const name = args.map(asString).join(".");
+    const text = workspace.docs.get(`${node.package.name}.${name}`) ?? workspace.docs.get(name);
+    if (text === undefined) fail(`there is no docs block named ${name}`);
+    return text.replace(/\{%-?\s*(?:end)?raw\s*-?%\}/g, "");
+  };
+}
+
+function query(run: Run, sql: Value | undefined, what: string): Value {
+  if (typeof sql === "string") run.statements.push({ text: sql, line: run.line() });
+  return run.unknown(`${what} needs a warehouse`);
+}
+
+const clock = (run: Run): Value => run.incidental("it depends on the time of the run", "run_time()");
+
+/** The names of dbt's context that depend on the node or the phase. Each is made when it is first used. */
+export const CONTEXT: ReadonlyMap<string, (run: Run) => Value> = new Map(
+  Object.entries<(run: Run) => Value>({
+    ref: (run) => referring(run, "ref"),
+    source: (run) => referring(run, "source"),
+    var: varValue,
+    config: configValue,
+    doc: docValue,
+    adapter: adapterValue,
+    api: apiValue,
+    headwater: standInSupport,
+    execute: (run) => run.executes,
+    target: (run) => targetValue(run, (key) => run.incidental(`target.${key} is not known`, `target_${key}`)),
+    this: ({ node, workspace, dialect }) =>
+      new Relation({ schema: workspace.target.schema, identifier: node.name, ...node.relation }, dialect),
+    model: ({ node, workspace }) => nodeValue(node, workspace),
+    graph: (run) => (run.executes ? graphValue(run.workspace) : new Map()),
+    schema: ({ node, workspace }) => node.relation.schema ?? workspace.target.schema,
+    database: ({ node, workspace }) => node.relation.database ?? workspace.target.database,
+    project_name: ({ workspace }) => workspace.installation.root.name,
+    builtins: (run) => new Namespace((name) => run.builtin(name)),
+    context: (run) => new Namespace((name) => run.lookUp(name)),
+    run_started_at: clock,
+    modules: (run) =>
+      new Attributes("module", { re: RE, itertools: ITERTOOLS, datetime: clock(run), pytz: clock(run) }),
+    selected_resources: (run) => run.unknown("it depends on which models are selected"),
+    invocation_args_dict: (run) => run.incidental("it depends on how dbt is called", "invocation_args"),
+    local_md5: (run) => () => run.incidental("it depends on local_md5()", "local_md5"),
+    render: (run) => (args) => deeper(() => str(run.evaluate(asString(args[0])))),
+    env_var: (run) => (args, kwargs) => {
+      const [name, fallback] = bind("env_var", ["var", "default"], args, kwargs);
+      if (fallback !== undefined) return fallback;
+      return missing(run, `the environment variable ${asString(name)} has no default`, asString(name));
+    },
+    is_incremental: (run) => () => {
+      run.askedIfIncremental = true;
+      return run.phase === "increment";
+    },
+    run_query: (run) => (args, kwargs) => query(run, args[0] ?? kwargs.get("sql"), "run_query"),
+    load_result: (run) => () => run.unknown("the result of a statement needs a warehouse"),
+    get_columns_in_query: (run) => () => run.unknown("get_columns_in_query needs a warehouse"),
+    statement: (run) => (_, kwargs) => {
+      query(run, callValue(kwargs.get("caller") ?? null, []), "a statement");
+      return "";
+    },
+    return: () => (args) => {
+      throw new MacroReturn(args[0] ?? null);
+    },
+  }),
+);

@@ -1,0 +1,104 @@
+import { compile } from "../../jinja/compile.ts";
+import { withBudget } from "../../jinja/python/budget.ts";
+import { TemplateError } from "../../jinja/python/errors.ts";
+import { fromJson } from "../../jinja/python/json.ts";
+import { str } from "../../jinja/python/printing.ts";
+import { NO_KWARGS, type Value } from "../../jinja/python/values.ts";
+import { type Mapping, mappingOf, textOf } from "../lhp/mapping.ts";
+import { folderConfigs, mergeConfigs } from "./config.ts";
+import { isPython, type Node } from "./node.ts";
+import { nodeValue } from "./node-values.ts";
+import type { RelationName } from "./relation.ts";
+import { Run } from "./run.ts";
+import type { Package } from "./settings.ts";
+import type { Workspace } from "./workspace.ts";
+import { makeWrittenCalls } from "./written-calls.ts";
+import { renderedConfig, renderedValue } from "./yaml-values.ts";
+
+const SCAN_STEPS = 1_000_000;
+
+/** dbt's first pass over a node: it settles the configuration, the table's name and the references. */
+export function parseNode(node: Node, workspace: Workspace): void {
+  const { root } = workspace.installation;
+  const fromProject = (owner: Package): Mapping[] => {
+    const place = { ...node, describedAt: { file: owner.file, line: 1 } };
+    return folderConfigs(owner.settings[`${node.kind}s`], node.fqn).map((layer) =>
+      renderedConfig(layer, place, workspace),
+    );
+  };
+  const { tags = [], meta = {}, group, config } = node.properties;
+  const described = [{ tags, meta, ...(group ? { group } : {}) }, mappingOf(config)];
+  const below = [...fromProject(node.package), ...described.map((layer) => renderedConfig(layer, node, workspace))];
+  // A root project overrides even what a package's model says of itself.
+  const above = node.package === root ? [] : fromProject(root);
+  node.config = mergeConfigs([...below, ...above]);
+
+  if (node.code !== undefined) {
+    const run = firstPass(node, node.code, workspace);
+    node.config = mergeConfigs([...below, ...run.configs, ...above]);
+    node.references = run.references;
+  }
+  if (node.kind === "source") node.relation = sourceRelation(node, workspace);
+  else if (node.kind !== "exposure" && node.kind !== "operation") node.relation = builtRelation(node, workspace);
+}
+
+function firstPass(node: Node, code: string, workspace: Workspace): Run {
+  const run = new Run(workspace, node, "parse");
+  try {
+    if (!isPython(node) && node.kind !== "exposure") {
+      node.template = compile(code, { firstLine: node.line });
+      run.render(node.template);
+      return run;
+    }
+  } catch (error) {
+    if (!(error instanceof TemplateError)) throw error;
+    // Some templates fail only while `execute` is false, so the second pass is still tried unless this one ran away.
+    if (!node.template || error.isLimit) node.failure = error;
+  }
+  const scan = new Run(workspace, node, "parse");
+  withBudget(SCAN_STEPS, () => makeWrittenCalls(scan, code, node.line));
+  if (isPython(node) || node.kind === "exposure") return scan;
+  node.possibleReferences = scan.references;
+  if (run.configs.length === 0) run.configs.push(...scan.configs);
+  return run;
+}
+
+function sourceRelation(node: Node, workspace: Workspace): RelationName {
+  const { database, project, schema, dataset, identifier } = node.properties;
+  const part = (value: typeof schema): string | undefined => textOf(renderedValue(value, node, workspace))?.trim();
+  return {
+    database: part(database ?? project) || workspace.target.database,
+    schema: part(schema ?? dataset) || node.source,
+    identifier: part(identifier) || node.name,
+  };
+}
+
+function builtRelation(node: Node, workspace: Workspace): RelationName {
+  const { config } = node;
+  const { macros, installation } = workspace;
+  const run = new Run(workspace, node, "parse");
+  let described: Value | undefined;
+  const generated = (part: string, custom: Mapping[string] | undefined): string => {
+    const name = `generate_${part}_name`;
+    const own = macros.find(name, node.package.name) ?? macros.find(name, installation.root.name);
+    const call = (macro: typeof own): string =>
+      withBudget(SCAN_STEPS, () => {
+        described ??= nodeValue(node, workspace);
+        return str(run.callable(macro)?.([fromJson(textOf(custom)?.trim()), described], NO_KWARGS) ?? "").trim();
+      });
+    try {
+      return call(own);
+    } catch (error) {
+      if (!(error instanceof TemplateError)) throw error;
+      const message = `${name} fails, so dbt's own rule names the tables: ${error.message}`;
+      workspace.report("HW-DBT-006", "warning", message, { file: own?.file ?? node.file, line: own?.line ?? 1 });
+      return call(macros.inPackage("dbt", `default__${name}`));
+    }
+  };
+  return {
+    database:
+      textOf(config.target_database) ?? generated("database", config.database ?? config.project ?? config.catalog),
+    schema: textOf(config.target_schema) ?? generated("schema", config.schema ?? config.dataset),
+    identifier: generated("alias", config.alias) || node.name,
+  };
+}

@@ -1,0 +1,66 @@
+import type { Expression, Opaque, Output, Projection, Source } from "../../model/query.ts";
+import type { Script } from "../../model/script.ts";
+import { NO_SCHEMA } from "./target.ts";
+
+/** Printed in place of what could not be rendered, so that the SQL around it can still be read. */
+export const UNKNOWN = "__unknown__";
+
+const isUnknown = (name: string | undefined): boolean => name?.includes(UNKNOWN) ?? false;
+
+/** The ways to read SQL that has placeholders, likeliest first: each is a value or a query, or else nothing. */
+export function readings(sql: string): string[] {
+  if (!sql.includes(UNKNOWN)) return [sql];
+  const asQueries = sql.replace(
+    /(^|\bas\s*\(|\bunion(?:\s+all)?\s)(\s*)__unknown__(?=\s*(?:\)|union\b|$))/gi,
+    `$1$2select * from ${UNKNOWN}`,
+  );
+  return [asQueries, sql.replace(/(?<=^|\n)[ \t]*__unknown__[ \t]*(?=\n|$)/g, "")];
+}
+
+/** Makes each placeholder something that the tracer knows it cannot follow, so that none becomes a column or a table. */
+export function withoutPlaceholders(script: Script, reason: string): Script {
+  const json = typeof script.statements === "string" ? script.statements : JSON.stringify(script.statements);
+  if (!json.includes(UNKNOWN) && !/"text":"[^"]*__schema__/.test(json)) return script;
+  const opaque = (line: number): Opaque => ({ kind: "opaque", line, from: [], reason });
+
+  const mendExpression = (expression: Expression): Expression => {
+    const text = expression.text?.replace(new RegExp(`${NO_SCHEMA}[._]`, "g"), "");
+    const refs = expression.refs.filter((path) => !path.some(isUnknown));
+    if (refs.length === expression.refs.length) return { ...expression, text };
+    const subqueries = [...(expression.subqueries ?? []), opaque(expression.line)];
+    return { ...expression, refs, subqueries, text: text ?? UNKNOWN };
+  };
+  const mendOutput = (output: Projection): Projection[] => {
+    if ("star" in output) return [output];
+    const { name, ...value }: Output = output;
+    const { line } = value;
+    // Alone in a select list, it stands for any number of columns.
+    if (name === undefined) return value.text?.startsWith(UNKNOWN) ? [{ star: true, line, value }] : [output];
+    if (!isUnknown(name)) return [output];
+    const others: Projection = {
+      star: true,
+      line,
+      value: { line, refs: [], text: UNKNOWN, subqueries: [opaque(line)] },
+    };
+    // Right after a column it was read as that column's alias.
+    return value.text === undefined ? [value, others] : [others];
+  };
+  const mendSource = (source: Source): Source => {
+    if (source.kind !== "table" || !isUnknown(source.name)) return source;
+    const { name, path: _path, cte: _cte, target: _target, ...rest } = source;
+    return { ...rest, kind: "query", query: opaque(source.line), alias: source.alias ?? name };
+  };
+
+  const statements = JSON.parse(json, (key, value) => {
+    if (key === "outputs") return value.flatMap(mendOutput);
+    if (key === "from") return value.map(mendSource);
+    if (key === "writes") return value.filter((write: { name: string }) => !isUnknown(write.name));
+    return value?.refs ? mendExpression(value) : value;
+  });
+  const outline = script.outline.map((statement) => ({
+    ...statement,
+    reads: statement.reads.filter(({ name }) => !isUnknown(name)),
+    writes: statement.writes.filter(({ name }) => !isUnknown(name)),
+  }));
+  return { ...script, outline, statements: JSON.stringify(statements) };
+}

@@ -1,0 +1,58 @@
+import ignore from "ignore";
+import { csvHeaderReader } from "../../readers/csv.ts";
+import { type Reader, readerId } from "../../readers/reader.ts";
+import { textReader } from "../../readers/text.ts";
+import { type YamlRecord, yamlReader } from "../../readers/yaml.ts";
+import type { PlanContext, Project } from "../format.ts";
+import { ARTIFACT_READERS, ARTIFACTS, artifactFile } from "./artifacts.ts";
+import { docsReader } from "./blocks.ts";
+import { installationsOf } from "./installations.ts";
+import { PACKAGE_LISTS } from "./local-packages.ts";
+import { filesIn, type Package, packageOf, projectFile, propertiesFiles } from "./settings.ts";
+import { profilesFile, profilesReader } from "./target.ts";
+
+export function packageLists({ root, paths }: Project): string[] {
+  return PACKAGE_LISTS.map((name) => root + name).filter((file) => paths.includes(file));
+}
+
+export async function planProjects(projects: Project[], context: PlanContext): Promise<Map<string, string>> {
+  const planned = new Map<string, string>();
+  const add = (files: (string | undefined)[], reader: Reader): void => {
+    for (const file of files) if (file !== undefined) planned.set(file, readerId(reader));
+  };
+  const lists = new Map<Package, YamlRecord[]>();
+  for (const project of projects) {
+    const owner = packageOf(
+      await withoutIgnored(project, context),
+      await context.read(projectFile(project), yamlReader),
+    );
+    const records = await Promise.all(packageLists(project).map((file) => context.read(file, yamlReader)));
+    lists.set(
+      owner,
+      records.filter((record) => record !== undefined),
+    );
+    add([owner.file, ...packageLists(project)], yamlReader);
+  }
+  for (const { root, packages } of installationsOf([...lists.keys()], (owner) => lists.get(owner) ?? [])) {
+    for (const owner of packages) {
+      const { models, snapshots, macros, seeds, docs } = owner.folders;
+      add(filesIn(owner, [...models, ...snapshots, ...macros], /\.sql$/i), textReader);
+      add(filesIn(owner, models, /\.py$/), textReader);
+      add(filesIn(owner, seeds, /\.csv$/i), csvHeaderReader);
+      add(filesIn(owner, docs, /\.md$/i), docsReader);
+      add(propertiesFiles(owner), yamlReader);
+    }
+    add([profilesFile(root)], profilesReader);
+    for (const kind of ARTIFACTS) add([artifactFile(root, kind)], ARTIFACT_READERS[kind]);
+  }
+  return planned;
+}
+
+async function withoutIgnored(project: Project, context: PlanContext): Promise<Project> {
+  const { root, paths } = project;
+  const file = `${root}.dbtignore`;
+  const patterns = paths.includes(file) ? await context.read(file, textReader) : undefined;
+  if (!patterns) return project;
+  const rules = ignore({ allowRelativePaths: true }).add(patterns);
+  return { ...project, paths: paths.filter((path) => !rules.ignores(path.slice(root.length))) };
+}

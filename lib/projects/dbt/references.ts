@@ -1,0 +1,66 @@
+import { unknownName } from "../../model/errors.ts";
+import type { Task } from "../../model/task.ts";
+import { assumedRelation } from "./context.ts";
+import type { Node, Reference } from "./node.ts";
+import { dotted } from "./relation.ts";
+import type { Rendering } from "./rendering.ts";
+import { isEnabled, type Workspace } from "./workspace.ts";
+
+type Read = NonNullable<Task["reads"]>[number];
+
+const label = (scope: string | undefined, name: string, version?: string): string =>
+  [scope, name, version && `v${version}`].filter(Boolean).join(".");
+
+function reportMissing(reference: Reference, node: Node, workspace: Workspace): void {
+  const { kind, scope, name, version, line } = reference;
+  const candidates = workspace.nodes
+    .filter((one) => (one.kind === "source") === (kind === "source") && one.kind !== "exposure")
+    .map((one) => label(one.source, one.name, version && one.version));
+  const { lacksPackages, packages } = workspace.installation;
+  const isElsewhere = kind === "ref" && scope !== undefined && !packages.some((owner) => owner.name === scope);
+  const unknown = unknownName(kind === "ref" ? "model" : "source", label(scope, name, version), candidates);
+  const hint = lacksPackages ? " (if a package has it, run dbt deps)" : "";
+  const severity = lacksPackages || isElsewhere ? "warning" : "error";
+  workspace.report("HW-DBT-003", severity, `${kind}() names an ${unknown}${hint}`, { file: node.file, line });
+}
+
+/** The tables that a node's `ref()` and `source()` calls name, each once. One that is missing is an external table. */
+export function referencedTables(node: Node, rendering: Rendering, workspace: Workspace): Read[] {
+  const possible = rendering.possibleReferences.filter((reference) => {
+    const found = workspace.resolve(reference, node.package);
+    return found && isEnabled(found);
+  });
+  const reads = new Map<Node | string, Read>();
+  for (const reference of [...rendering.references, ...possible]) {
+    const { scope, name, line } = reference;
+    const found = workspace.resolve(reference, node.package);
+    const key = found ?? label(scope, name);
+    if (reads.has(key)) continue;
+    if (!found) reportMissing(reference, node, workspace);
+    else if (!isEnabled(found)) {
+      const message = `${reference.kind}() names ${label(scope, name)}, which is disabled`;
+      workspace.report("HW-DBT-003", "warning", message, { file: node.file, line });
+    }
+    const table = found ? workspace.tableOf(found) : workspace.tableNamed(dotted(assumedRelation(reference)));
+    reads.set(key, { ...table, line });
+  }
+  return [...reads.values()];
+}
+
+/** Each node after those that it refers to. The nodes of a cycle come in some order; the linker reports it. */
+export function inBuildOrder(nodes: Node[], workspace: Workspace): Node[] {
+  const waiting = new Set(nodes);
+  const ordered: Node[] = [];
+  const stack = nodes.toReversed().map((node) => ({ node, isExpanded: false }));
+  for (let top = stack.pop(); top; top = stack.pop()) {
+    const { node, isExpanded } = top;
+    if (isExpanded) ordered.push(node);
+    if (isExpanded || !waiting.delete(node)) continue;
+    stack.push({ node, isExpanded: true });
+    for (const reference of node.references) {
+      const parent = workspace.resolve(reference, node.package);
+      if (parent && waiting.has(parent)) stack.push({ node: parent, isExpanded: false });
+    }
+  }
+  return ordered;
+}

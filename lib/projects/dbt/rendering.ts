@@ -1,0 +1,96 @@
+import { withBudget } from "../../jinja/python/budget.ts";
+import { TemplateError } from "../../jinja/python/errors.ts";
+import { str } from "../../jinja/python/printing.ts";
+import type { Rendered } from "../../jinja/render.ts";
+import { mappingOf, textOf, textsOf } from "../lhp/mapping.ts";
+import { listOf } from "./config.ts";
+import { isPython, type Node, type Reference } from "./node.ts";
+import { type Doubt, type Phase, Run } from "./run.ts";
+import type { Workspace } from "./workspace.ts";
+import { blockAt, makeWrittenCalls } from "./written-calls.ts";
+
+const SCAN_STEPS = 1_000_000;
+
+/** The SQL of one node, and all that stood in the way of it. */
+export interface Rendering {
+  /** The query of a first build; then that of later ones, if it differs. Empty where there is none to be had. */
+  queries: Rendered[];
+  before: Rendered[];
+  after: Rendered[];
+  references: Reference[];
+  /** Written in code that was not reached, for want of a warehouse or after an error. */
+  possibleReferences: Reference[];
+  doubts: Doubt[];
+  failure?: TemplateError;
+}
+
+export const onOneLine = (text: string, line: number): Rendered => ({ text, lines: [line] });
+
+export function renderNode(node: Node, workspace: Workspace): Rendering {
+  const rendering: Rendering = {
+    queries: [],
+    before: [],
+    after: [],
+    references: [...node.references],
+    possibleReferences: [],
+    doubts: [],
+  };
+  const attempt = (phase: Phase, work: (run: Run) => void): { run: Run; failure?: TemplateError } => {
+    const run = new Run(workspace, node, phase);
+    let failure: TemplateError | undefined;
+    try {
+      work(run);
+    } catch (error) {
+      if (!(error instanceof TemplateError)) throw error;
+      failure = error;
+    }
+    for (const reference of run.references) rendering.references.push(reference);
+    for (const doubt of run.doubts.values()) rendering.doubts.push(doubt);
+    for (const { text, line } of run.statements.slice(0, 100)) rendering.before.push(onOneLine(text, line));
+    return { run, failure };
+  };
+  const noteFailure = (what: string, failure: TemplateError | undefined): void => {
+    const reason = `${what} cannot be rendered: ${failure?.message}`;
+    if (failure) rendering.doubts.push({ reason, line: failure.line ?? node.line, choseBranch: false });
+  };
+
+  const { template, code = "" } = node;
+  rendering.failure = node.failure;
+  if (template && !node.failure) {
+    const addQuery = (run: Run): void => {
+      const query = run.render(template);
+      if (query.text !== rendering.queries[0]?.text) rendering.queries.push(query);
+    };
+    const { run, failure } = attempt("create", addQuery);
+    rendering.failure = failure;
+    if (!failure && run.askedIfIncremental && /incremental/.test(textOf(node.config.materialized) ?? "")) {
+      noteFailure("its incremental form", attempt("increment", addQuery).failure);
+    }
+  }
+  if (rendering.failure) rendering.possibleReferences.push(...(node.possibleReferences ?? []));
+  const scan = new Run(workspace, node, "parse");
+  withBudget(SCAN_STEPS, () => {
+    const lines = new Set(rendering.doubts.filter(({ choseBranch }) => choseBranch).map(({ line }) => line));
+    for (const line of [...lines].slice(0, 50)) makeWrittenCalls(scan, blockAt(code, line - node.line), line);
+  });
+  rendering.possibleReferences.push(...scan.references);
+  if (isPython(node))
+    rendering.doubts.push({ reason: "a Python model's columns are not traced", line: 1, choseBranch: false });
+
+  const isOperation = node.kind === "operation";
+  const hooks = {
+    before: node.config.pre_hook,
+    after: isOperation ? node.package.settings[node.name] : node.config.post_hook,
+  };
+  for (const when of ["before", "after"] as const) {
+    for (const hook of listOf(hooks[when]).flatMap((one) => textsOf(mappingOf(one).sql ?? one))) {
+      const line = node.line + code.slice(0, Math.max(0, code.indexOf(hook))).split("\n").length - 1;
+      const { failure } = attempt("create", (run) => {
+        run.line = () => line;
+        withBudget(SCAN_STEPS, () => rendering[when].push(onOneLine(str(run.evaluate(hook)), line)));
+      });
+      noteFailure("a hook", failure);
+    }
+  }
+  return rendering;
+}

@@ -1,0 +1,160 @@
+import type { Template } from "../../jinja/compile.ts";
+import { TemplateError } from "../../jinja/python/errors.ts";
+import { str } from "../../jinja/python/printing.ts";
+import { type Callable, Unknown, type Value } from "../../jinja/python/values.ts";
+import {
+  importMacro,
+  type Rendered,
+  type RenderOptions,
+  renderValue,
+  renderWithLines,
+  type Variables,
+} from "../../jinja/render.ts";
+import type { Dialect } from "../../model/options.ts";
+import type { Mapping } from "../lhp/mapping.ts";
+import { BUILTINS, FILTERS } from "./builtins.ts";
+import { CONTEXT } from "./context.ts";
+import { definitionOf, type Macro } from "./macros.ts";
+import { Namespace } from "./namespace.ts";
+import type { Node, Reference } from "./node.ts";
+import { UNKNOWN } from "./placeholders.ts";
+import { quote } from "./relation.ts";
+import type { Workspace } from "./workspace.ts";
+
+const MAX_STEPS = 5_000_000;
+
+/**
+ * - `yaml`: a value in a YAML file, where dbt offers no macros.
+ * - `parse`: dbt's first pass, with `execute` false, which finds references and configuration.
+ * - `create`, `increment`: the SQL of a first build, and of an incremental model's later ones.
+ */
+export type Phase = "yaml" | "parse" | "create" | "increment";
+
+/** Why some of a template's text is a guess or a placeholder. */
+export interface Doubt {
+  reason: string;
+  line: number;
+  /** It decided an `if` or a `for`. */
+  choseBranch: boolean;
+}
+
+/** The rendering of one node in one phase, and what it turned up. */
+export class Run {
+  readonly workspace: Workspace;
+  readonly node: Node;
+  readonly phase: Phase;
+  readonly dialect: Dialect;
+  readonly references: Reference[] = [];
+  readonly configs: Mapping[] = [];
+  readonly doubts = new Map<string, Doubt>();
+  /** SQL that the template ran for its effect. */
+  readonly statements: { text: string; line: number }[] = [];
+  askedIfIncremental = false;
+  /** The line of the node's file that is being rendered. */
+  line = (): number => this.node.line;
+  readonly #options: RenderOptions;
+  readonly #scopes = new Map<string, Variables>();
+  readonly #placed = new WeakSet<TemplateError>();
+
+  constructor(workspace: Workspace, node: Node, phase: Phase) {
+    this.workspace = workspace;
+    this.node = node;
+    this.phase = phase;
+    this.dialect = workspace.dialectOf(node.file);
+    this.#options = {
+      maxSteps: MAX_STEPS,
+      filters: new Map([...FILTERS, ["quoted", (name) => quote(str(name), this.dialect)]]),
+      callMissing: (name) => {
+        const reason = `the macro ${name} is not defined; if a package has it, run dbt deps`;
+        // Even if its value is never used, it may have changed its arguments.
+        this.doubt(reason, false);
+        return this.unknown(reason);
+      },
+    };
+  }
+
+  get executes(): boolean {
+    return this.phase === "create" || this.phase === "increment";
+  }
+
+  /** Renders the node's own template, whose lines are its file's. */
+  render(template: Template): Rendered {
+    const onStart = (line: () => number): void => {
+      this.line = line;
+    };
+    return renderWithLines(template, this.#scope(), { ...this.#options, onStart });
+  }
+
+  /** Renders a template that is held in a string: a variable, a hook, a YAML value. */
+  evaluate(source: string): Value {
+    try {
+      return renderValue(this.workspace.compile(source), this.#scope(), this.#options);
+    } catch (error) {
+      if (error instanceof TemplateError) error.line = undefined;
+      throw error;
+    }
+  }
+
+  doubt(reason: string, choseBranch: boolean): void {
+    const line = this.line();
+    this.doubts.set(`${line} ${choseBranch} ${reason}`, { reason, line, choseBranch });
+  }
+
+  unknown(reason: string, placeholder = UNKNOWN): Unknown {
+    return new Unknown(placeholder, (use) => this.doubt(reason, use === "tested"));
+  }
+
+  /** A value that makes no difference to lineage when it is printed, such as the time. */
+  incidental(reason: string, placeholder: string): Unknown {
+    return new Unknown(placeholder, (use) => use === "tested" && this.doubt(reason, true));
+  }
+
+  builtin(name: string): Value | undefined {
+    return CONTEXT.get(name)?.(this) ?? BUILTINS.get(name);
+  }
+
+  lookUp(name: string): Value | undefined {
+    return this.#scope().get(name);
+  }
+
+  callable(macro: Macro | undefined): Callable | undefined {
+    if (!macro) return undefined;
+    return (args, kwargs) => {
+      try {
+        return importMacro(definitionOf(macro), this.#scope(macro.package), this.#options)(args, kwargs);
+      } catch (error) {
+        if (!(error instanceof TemplateError)) throw error;
+        if (!this.#placed.has(error)) {
+          error.message += ` (in the macro ${macro.name}${macro.file ? `, ${macro.file}:${error.line ?? macro.line}` : ""})`;
+        }
+        this.#placed.add(error);
+        error.line = undefined;
+        throw error;
+      }
+    };
+  }
+
+  #scope(macroPackage = this.node.package.name): Variables {
+    const known = this.#scopes.get(macroPackage);
+    if (known) return known;
+    const values = new Map<string, Value | undefined>();
+    const get = (name: string): Value | undefined => {
+      if (!values.has(name)) values.set(name, this.#find(name, macroPackage));
+      return values.get(name);
+    };
+    this.#scopes.set(macroPackage, { get });
+    return { get };
+  }
+
+  /** As in dbt, a macro named `ref` or `source` hides the built-in one. */
+  #find(name: string, macroPackage: string): Value | undefined {
+    if (this.phase === "yaml") return this.builtin(name);
+    const { macros } = this.workspace;
+    const value = this.callable(macros.find(name, this.node.package.name)) ?? this.builtin(name);
+    if (value !== undefined) return value;
+    if (!macros.hasPackage(name)) return this.callable(macros.inPackage(macroPackage, name));
+    return new Namespace(
+      (member) => this.callable(macros.inPackage(name, member)) ?? (name === "dbt" ? this.builtin(member) : undefined),
+    );
+  }
+}

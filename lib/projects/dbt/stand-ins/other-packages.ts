@@ -1,0 +1,50 @@
+import { oneLiners } from "./dbt.ts";
+
+export const DBT_DATE = oneLiners({
+  "get_base_dates(start_date=none, end_date=none, n_dateparts=none, datepart='day')":
+    "{{ dbt.date_spine(datepart, 'current_date', 'current_date') }}",
+  "now(tz=none)": "current_timestamp",
+  "today(tz=none)": "current_date",
+  "convert_timezone(column, target_tz=none, source_tz=none)": "convert_timezone('{{ target_tz }}', {{ column }})",
+});
+
+export const FIVETRAN_UTILS = `${oneLiners({
+  "source_relation(union_schema_variable='union_schemas', union_database_variable='union_databases')":
+    ", {{ '_dbt_source_relation' if var(union_schema_variable, none) or var(union_database_variable, none) else \"''\" }} as source_relation",
+  "string_agg(field_to_agg, delimiter)": "string_agg({{ field_to_agg }}, {{ delimiter }})",
+  "array_agg(field_to_agg)": "array_agg({{ field_to_agg }})",
+  "max_bool(boolean_field)": "bool_or({{ boolean_field }})",
+  "json_parse(string, string_path)": "json_extract_path_text({{ string }}, '{{ string_path | join('.') }}')",
+  "json_extract(string, string_path)": "json_extract_path_text({{ string }}, '{{ string_path }}')",
+  "timestamp_add(datepart, interval, from_timestamp)": "{{ dbt.dateadd(datepart, interval, from_timestamp) }}",
+  "timestamp_diff(first_date, second_date, datepart)": "{{ dbt.datediff(first_date, second_date, datepart) }}",
+  "enabled_vars(vars)":
+    "{% for name in vars if not var(name, true) %}{{ return(false) }}{% endfor %}{{ return(true) }}",
+})}
+{% macro default__fill_staging_columns(source_columns, staging_columns) %}
+  {%- set present = source_columns | map(attribute='name') | list if source_columns else none %}
+  {%- for column in staging_columns %}
+    {%- set is_there = present is none or column.name | lower in present %}
+    {{ column.name | quoted if is_there else 'null' }} as {{ column.get('alias', column.name) | quoted }}
+    {{- ',' if not loop.last }}
+  {%- endfor %}
+{% endmacro %}
+
+{% macro default__add_pass_through_columns(base_columns, pass_through_var) %}
+  {%- for field in pass_through_var or [] %}
+    {%- do base_columns.append(field if field is mapping else {'name': field}) %}
+  {%- endfor %}
+{%- endmacro %}
+
+{% macro default__fill_pass_through_columns(pass_through_variable) %}
+  {%- for field in var(pass_through_variable, []) %}
+    {%- set name = field.alias or field.name or field %}, {{ field.transform_sql or name }} as {{ name }}
+  {%- endfor %}
+{%- endmacro %}
+
+{% macro default__persist_pass_through_columns(pass_through_variable, identifier=none, transform='') %}
+  {%- for field in var(pass_through_variable, []) %}
+    {%- set name = field.alias or field.name or field %}, {{ transform }}({{ identifier ~ '.' if identifier }}{{ name }}) as {{ name }}
+  {%- endfor %}
+{%- endmacro %}
+`;

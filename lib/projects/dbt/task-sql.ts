@@ -1,0 +1,83 @@
+import type { Rendered } from "../../jinja/render.ts";
+import type { Script, TableType } from "../../model/script.ts";
+import type { TableRef, TaskSql } from "../../model/task.ts";
+import { textOf } from "../lhp/mapping.ts";
+import { isPython, type Node, uniqueId } from "./node.ts";
+import { readings, withoutPlaceholders } from "./placeholders.ts";
+import { dotted } from "./relation.ts";
+import { onOneLine, type Rendering } from "./rendering.ts";
+import { withSnapshotColumns } from "./snapshots.ts";
+import { selectedAs, type Workspace } from "./workspace.ts";
+
+const MAY_WRITE = /\b(insert|update|delete|merge|create|copy|call|exec(ute)?)\b/i;
+
+const isWhole = ({ outline }: Script): boolean =>
+  outline.some(({ returnsRows }) => returnsRows) && !outline.some(({ untraced }) => untraced);
+
+export function tableType({ kind, config }: Node): TableType {
+  const materialized = kind === "model" ? (textOf(config.materialized) ?? "view") : "table";
+  if (materialized === "streaming_table") return "STREAMING_TABLE";
+  return /view$|^ephemeral$/.test(materialized) ? "VIEW" : "TABLE";
+}
+
+/** The SQL that dbt itself compiled, unless the template has changed since. */
+export function compiledQuery(node: Node, workspace: Workspace): Rendered | undefined {
+  const { code, compiled } = workspace.manifest.get(uniqueId(node)) ?? {};
+  const isCurrent = code === undefined || code.replaceAll("\r", "").trim() === node.code?.trim();
+  return compiled && isCurrent && !isPython(node) ? onOneLine(compiled, node.line) : undefined;
+}
+
+/** The manifest may have been compiled for another target, so its names for tables are turned into ours. */
+export function manifestNames(workspace: Workspace): Map<string, TableRef> {
+  const names = new Map<string, TableRef>();
+  for (const node of workspace.nodes) {
+    const relation = workspace.manifest.get(uniqueId(node))?.relation;
+    if (relation) names.set(relation, workspace.tableOf(node));
+  }
+  return names;
+}
+
+/** Reads the node's queries, each of which fills its table. */
+export async function readQueries(
+  node: Node,
+  { queries, doubts }: Rendering,
+  workspace: Workspace,
+): Promise<TaskSql[]> {
+  const sql: TaskSql[] = [];
+  const output = { ...workspace.tableOf(node), type: tableType(node) };
+  for (const query of queries) {
+    const { text, lines } = node.kind === "snapshot" ? withSnapshotColumns(query, node) : query;
+    let script: Script | undefined;
+    for (const reading of readings(text)) {
+      script = await workspace.link.readSql(reading, workspace.dialectOf(node.file));
+      if (isWhole(script)) break;
+    }
+    // A syntax error in text that is partly guessed would only mislead.
+    if (!script || (doubts.length > 0 && !isWhole(script))) break;
+    script = withoutPlaceholders(script, doubts[0]?.reason ?? "part of it cannot be rendered");
+    const isFirst = sql.length === 0;
+    if (isFirst && isWhole(script)) workspace.columns.addModel(dotted(selectedAs(node)), script);
+    sql.push({
+      script,
+      file: node.file,
+      lines,
+      output: isFirst ? { ...output, mode: "create" } : { ...output, mode: "insert", byName: true },
+    });
+  }
+  return sql;
+}
+
+/** Of hooks and of statements run by macros, only those that move rows matter. */
+export async function readEffects(node: Node, statements: Rendered[], workspace: Workspace): Promise<TaskSql[]> {
+  const sql: TaskSql[] = [];
+  for (const [text, lines] of new Map(statements.map((one) => [one.text, one.lines]))) {
+    if (!MAY_WRITE.test(text)) continue;
+    const read = await workspace.link.readSql(text, workspace.dialectOf(node.file));
+    const script = withoutPlaceholders(read, "part of a hook cannot be rendered");
+    const matters = script.outline.some(
+      ({ writes, untraced }) => untraced || writes.some(({ mode }) => mode !== "alter" && mode !== "declare"),
+    );
+    if (matters) sql.push({ script, file: node.file, lines });
+  }
+  return sql;
+}

@@ -1,0 +1,142 @@
+import { groupBy } from "../../model/collections.ts";
+import type { ProjectFacts, TableRef, Task } from "../../model/task.ts";
+import { describeTable, describeTask } from "./descriptions.ts";
+import { type Node, uniqueId } from "./node.ts";
+import { inBuildOrder, referencedTables } from "./references.ts";
+import { dotted } from "./relation.ts";
+import { type Rendering, renderNode } from "./rendering.ts";
+import { compiledQuery, manifestNames, readEffects, readQueries, tableType } from "./task-sql.ts";
+import { isEnabled, isEphemeral, selectedAs, type Workspace } from "./workspace.ts";
+
+const isBuilt = ({ kind }: Node): boolean => kind === "model" || kind === "snapshot" || kind === "seed";
+const shortName = ({ name, version }: Node): string => (version ? `${name}_v${version}` : name);
+const keyOf = ({ name, transientIn }: TableRef, workspace: Workspace): string =>
+  `${transientIn} ${workspace.identity(name)}`;
+
+export async function projectFacts(workspace: Workspace): Promise<ProjectFacts> {
+  const { root } = workspace.installation;
+  const nodes = workspace.nodes.filter(isEnabled);
+  reportClashes(nodes.filter(isBuilt), workspace);
+  const runnable = nodes.filter(({ kind }) => kind !== "source" && kind !== "seed");
+  const names = taskNames(runnable);
+  const compiledNames = manifestNames(workspace);
+  const tasks = new Map<Node, Task | undefined>();
+  for (const node of inBuildOrder(runnable, workspace)) {
+    tasks.set(node, await buildTask(node, names.get(node) ?? node.name, compiledNames, workspace));
+  }
+  const tables = nodes.filter((node) => (node.kind === "source" || isBuilt(node)) && !isEphemeral(node));
+  if (workspace.guessedAdapter) {
+    const message = "templates ask for target.type, which is taken to be postgres; set the dialect to say what it is";
+    workspace.report("HW-DBT-008", "warning", message, { file: root.file, line: 1 });
+  }
+  return {
+    root: root.root,
+    tasks: runnable.flatMap((node) => tasks.get(node) ?? []),
+    tables: tables.map((node) => describeTable(node, workspace)),
+    diagnostics: workspace.diagnostics,
+    pipelines: "folders",
+    defaultLevel: "action",
+    defaultCatalog: workspace.defaultCatalog,
+  };
+}
+
+function reportClashes(nodes: Node[], workspace: Workspace): void {
+  const reported = new Set<Node>();
+  const report = (keyOfNode: (node: Node) => string, clash: (node: Node) => string): void => {
+    for (const [first, ...others] of groupBy(nodes, keyOfNode).values()) {
+      for (const node of others.filter((other) => !reported.has(other))) {
+        workspace.report("HW-DBT-001", "error", `${first?.file} and ${node.file} ${clash(node)}`, node);
+        reported.add(node);
+      }
+    }
+  };
+  report(
+    (node) => `${node.package.name}.${shortName(node)}`,
+    (node) => `are both named ${shortName(node)}`,
+  );
+  report(
+    (node) => workspace.identity(dotted(selectedAs(node))),
+    (node) => `both build the table ${workspace.tableOf(node).name}`,
+  );
+}
+
+/** A task has its node's name, made longer only if another has it too. */
+function taskNames(nodes: Node[]): Map<Node, string> {
+  const taken = new Set<string>();
+  const names = new Map<Node, string>();
+  for (const node of [...nodes.filter(isBuilt), ...nodes.filter((one) => !isBuilt(one))]) {
+    const name = shortName(node);
+    const scope = node.kind === "exposure" ? "exposure" : node.package.name;
+    const free = [name, `${scope}.${name}`].find((one) => !taken.has(one)) ?? `${name} (${node.file}:${node.line})`;
+    taken.add(free);
+    names.set(node, free);
+  }
+  return names;
+}
+
+async function buildTask(
+  node: Node,
+  name: string,
+  compiledNames: Map<string, TableRef>,
+  workspace: Workspace,
+): Promise<Task | undefined> {
+  const rendered = renderNode(node, workspace);
+  const compiled = rendered.failure || rendered.doubts.length > 0 ? compiledQuery(node, workspace) : undefined;
+  const rendering = compiled
+    ? { ...rendered, queries: [compiled], doubts: [], failure: undefined, possibleReferences: [] }
+    : rendered;
+  const queries = await readQueries(node, rendering, workspace);
+  const before = await readEffects(node, rendering.before, workspace);
+  const after = await readEffects(node, rendering.after, workspace);
+  const sql = [...before, ...queries, ...after];
+  if (node.kind === "operation" && !sql.some(({ script }) => script.outline.some(({ writes }) => writes.length > 0))) {
+    return undefined;
+  }
+
+  const bind = (table: string): TableRef => (compiled && compiledNames.get(table)) || workspace.tableNamed(table);
+  const mentions = sql.flatMap(({ script }) => script.outline.flatMap(({ reads }) => reads));
+  const selected = new Set(mentions.map((mention) => keyOf(bind(mention.name), workspace)));
+  const hasRows = queries[0]?.script.outline.some(({ returnsRows, untraced }) => returnsRows || untraced);
+  const { file, line, version, kind } = node;
+  return {
+    name,
+    group: file,
+    pipeline: file.slice(0, Math.max(0, file.lastIndexOf("/"))) || ".",
+    file,
+    line,
+    entity: kind === "exposure" ? "DBSQL_QUERY" : "JOB",
+    sql,
+    bind,
+    reads: referencedTables(node, rendering, workspace).filter((table) => !selected.has(keyOf(table, workspace))),
+    writes: isBuilt(node) && queries.length === 0 ? [{ ...workspace.tableOf(node), type: tableType(node) }] : [],
+    untraced: untracedReasons(node, rendering, isBuilt(node) && !hasRows, workspace),
+    aliases: [
+      uniqueId(node),
+      `${node.package.name}.${node.name}`,
+      `${kind}:${node.name}`,
+      ...(version ? [node.name, `${node.name}.v${version}`] : []),
+    ],
+    ...describeTask(node, workspace),
+  };
+}
+
+function untracedReasons(
+  node: Node,
+  { doubts, failure }: Rendering,
+  lacksQuery: boolean,
+  workspace: Workspace,
+): Task["untraced"] {
+  const reasons = new Map(doubts.toReversed().map(({ reason, line }) => [reason, line]));
+  // An error that follows a guess is most likely the guess's doing.
+  if (failure && (reasons.size === 0 || failure.isLimit)) {
+    const [message, line] = [`the template cannot be rendered: ${failure.message}`, failure.line ?? node.line];
+    const isUsers = failure.isLimit || !node.template;
+    workspace.report(failure.isLimit ? "HW-DBT-005" : "HW-DBT-004", isUsers ? "error" : "warning", message, {
+      file: node.file,
+      line,
+    });
+    reasons.set(message, line);
+  }
+  if (lacksQuery && reasons.size === 0) reasons.set("it renders no query", node.line);
+  return [...reasons].reverse().map(([reason, line]) => ({ reason, line }));
+}

@@ -1,0 +1,145 @@
+import { compile, type Template } from "../../jinja/compile.ts";
+import type { Value } from "../../jinja/python/values.ts";
+import { append } from "../../model/collections.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { Dialect } from "../../model/options.ts";
+import type { Json, TableRef } from "../../model/task.ts";
+import type { LinkContext } from "../format.ts";
+import { entryOf, mappingOf } from "../lhp/mapping.ts";
+import type { ArtifactEntry } from "./artifacts.ts";
+import { isOn } from "./config.ts";
+import type { Installation } from "./installations.ts";
+import { KnownColumns } from "./known-columns.ts";
+import { Macros } from "./macros.ts";
+import type { Node, Reference } from "./node.ts";
+import { dotted, EPHEMERAL_PREFIX, type RelationName } from "./relation.ts";
+import type { Package } from "./settings.ts";
+import { dialectOfAdapter, NO_DATABASE, NO_SCHEMA, type Target, withoutStandIns } from "./target.ts";
+
+export const isEnabled = ({ config }: Node): boolean => isOn(config.enabled, true);
+export const isEphemeral = ({ config, kind }: Node): boolean => kind === "model" && config.materialized === "ephemeral";
+
+/** The name that SQL selects it by. */
+export function selectedAs(node: Node): RelationName {
+  if (!isEphemeral(node)) return node.relation;
+  return { identifier: EPHEMERAL_PREFIX + [node.package.name, node.name, node.version ?? []].flat().join("__") };
+}
+
+/** One root project with its packages: all that a template can ask about. */
+export class Workspace {
+  readonly installation: Installation;
+  readonly link: LinkContext;
+  readonly diagnostics: Diagnostic[] = [];
+  readonly nodes: Node[] = [];
+  /** By `name` and by `package.name`. */
+  readonly docs = new Map<string, string>();
+  readonly groupOwners = new Map<string, Json>();
+  /** By unique id. */
+  readonly manifest = new Map<string, ArtifactEntry>();
+  readonly columns = new KnownColumns((name) => this.identity(name));
+  /** The other root projects of the repository, which `ref("project", "model")` can reach. */
+  peers: Workspace[] = [];
+  target: Target = { name: "dev", type: undefined, database: NO_DATABASE, schema: NO_SCHEMA };
+  /** Whether a template has asked for `target.type` when nothing tells it. */
+  guessedAdapter = false;
+  /** Made on first use and then shared, as in dbt. */
+  graph: Value | undefined;
+  #macros: Macros | undefined;
+  readonly #named = new Map<string, Node[]>();
+  readonly #tables = new Map<string, Node>();
+  readonly #templates = new Map<string, Template>();
+
+  constructor(installation: Installation, link: LinkContext) {
+    this.installation = installation;
+    this.link = link;
+  }
+
+  /** They depend on the adapter, so they are read once the target is settled. */
+  get macros(): Macros {
+    this.#macros ??= new Macros(this.installation, this.target.type, this.link);
+    return this.#macros;
+  }
+
+  get defaultCatalog(): string | undefined {
+    return this.target.database === NO_DATABASE ? undefined : this.target.database.toLowerCase();
+  }
+
+  dialectOf(file: string): Dialect {
+    return dialectOfAdapter(this.target.type) ?? this.installation.root.dialectOf(file) ?? "generic";
+  }
+
+  /** For the short templates of YAML files, which repeat. */
+  compile(source: string): Template {
+    const template = this.#templates.get(source) ?? compile(source);
+    this.#templates.set(source, template);
+    return template;
+  }
+
+  variable(name: string, owner: Package): unknown {
+    const { root } = this.installation;
+    const scopes = [root, owner].map(({ settings }) => mappingOf(settings.vars));
+    const given = root.options.dbt?.vars ?? {};
+    if (Object.hasOwn(given, name)) return given[name];
+    return scopes
+      .flatMap((vars) => [mappingOf(entryOf(vars, owner.name)), vars])
+      .map((vars) => entryOf(vars, name))
+      .find((value) => value !== undefined);
+  }
+
+  add(node: Node): void {
+    this.nodes.push(node);
+    if (node.kind === "exposure" || node.kind === "operation") return;
+    append(this.#named, node.source ? `${node.source}\n${node.name}` : node.name, node);
+    if (isEnabled(node)) this.#tables.set(this.identity(dotted(selectedAs(node))), node);
+  }
+
+  /** The node that a reference means. It is disabled only if no enabled one fits. */
+  resolve({ kind, scope, name, version }: Reference, from: Package): Node | undefined {
+    const home = (kind === "ref" && this.peers.find(({ installation }) => installation.root.name === scope)) || this;
+    const named = (kind === "source" ? this.#named.get(`${scope}\n${name}`) : this.#named.get(name)) ?? [];
+    const fitting = [...named, ...(home === this ? [] : (home.#named.get(name) ?? []))].filter(
+      (node) =>
+        (kind === "source" || scope === undefined || node.package.name === scope) &&
+        (version === undefined ? node.isLatest !== false : node.version === version),
+    );
+    const enabled = fitting.filter(isEnabled);
+    const { root } = this.installation;
+    const ownFirst = isOn(mappingOf(root.settings.flags).require_ref_searches_node_package_before_root, false);
+    const inPackage = (owner: Package): Node | undefined => enabled.find((node) => node.package === owner);
+    return (ownFirst ? inPackage(from) : undefined) ?? inPackage(root) ?? inPackage(from) ?? enabled[0] ?? fitting[0];
+  }
+
+  /** One key for all the ways that SQL may spell a table. */
+  identity(name: string): string {
+    const table = withoutStandIns(name);
+    return this.defaultCatalog && table.split(".").length === 2 ? `${this.defaultCatalog}.${table}` : table;
+  }
+
+  nodeAt(name: string): Node | undefined {
+    return this.#tables.get(this.identity(name));
+  }
+
+  /** The table that a name in rendered SQL means. */
+  tableNamed(name: string): TableRef {
+    const node = name.startsWith(EPHEMERAL_PREFIX) ? this.nodeAt(name) : undefined;
+    if (node) {
+      const label = node.version ? `${node.name}_v${node.version}` : node.name;
+      return { name: label.toLowerCase(), transientIn: node.package.name };
+    }
+    const table = withoutStandIns(name);
+    return table === name ? { name } : { name: table, model: true };
+  }
+
+  tableOf(node: Node): TableRef {
+    return this.tableNamed(dotted(selectedAs(node)));
+  }
+
+  report(
+    code: string,
+    severity: Diagnostic["severity"],
+    message: string,
+    { file, line }: Pick<Node, "file" | "line">,
+  ): void {
+    this.diagnostics.push({ code, severity, message, file, line });
+  }
+}
