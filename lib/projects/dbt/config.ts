@@ -1,5 +1,5 @@
 import type { Json } from "../../model/task.ts";
-import { entryOf, isMapping, type Mapping, mappingOf } from "../lhp/mapping.ts";
+import { entryOf, isMapping, type Mapping, mappingOf } from "../../yaml/mapping.ts";
 
 const ACCUMULATED = ["tags", "pre_hook", "post_hook"];
 

@@ -5,7 +5,7 @@ import { fail } from "../../jinja/python/errors.ts";
 import { fromJson, toJson } from "../../jinja/python/json.ts";
 import { str } from "../../jinja/python/printing.ts";
 import { Attributes, type Callable, callValue, HostObject, Unknown, type Value } from "../../jinja/python/values.ts";
-import { entryOf, mappingOf } from "../lhp/mapping.ts";
+import { entryOf, mappingOf } from "../../yaml/mapping.ts";
 import { adapterValue, apiValue, standInSupport } from "./adapter.ts";
 import { ITERTOOLS } from "./builtins.ts";
 import { mergeConfigs } from "./config.ts";

@@ -1,6 +1,6 @@
 import { defined } from "../../model/collections.ts";
 import type { Json, TableFacts, Task } from "../../model/task.ts";
-import { mappingOf, textOf, textsOf } from "../lhp/mapping.ts";
+import { mappingOf, textOf, textsOf } from "../../yaml/mapping.ts";
 import type { Node } from "./node.ts";
 import { columnEntries } from "./node-values.ts";
 import { dotted } from "./relation.ts";

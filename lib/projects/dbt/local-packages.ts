@@ -1,5 +1,5 @@
 import type { YamlRecord } from "../../readers/yaml.ts";
-import { type Mapping, mappingOf, textOf } from "../lhp/mapping.ts";
+import { type Mapping, mappingOf, textOf } from "../../yaml/mapping.ts";
 
 export const PACKAGE_LISTS = ["packages.yml", "dependencies.yml"];
 

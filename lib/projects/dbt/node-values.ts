@@ -1,6 +1,6 @@
 import { fromJson } from "../../jinja/python/json.ts";
 import type { Value } from "../../jinja/python/values.ts";
-import { type Mapping, mappingOf, textOf } from "../lhp/mapping.ts";
+import { type Mapping, mappingOf, textOf } from "../../yaml/mapping.ts";
 import { listOf } from "./config.ts";
 import { isPython, type Node, uniqueId } from "./node.ts";
 import { Relation } from "./relation.ts";

@@ -1,6 +1,6 @@
 import type { Template } from "../../jinja/compile.ts";
 import type { TemplateError } from "../../jinja/python/errors.ts";
-import type { Mapping } from "../lhp/mapping.ts";
+import type { Mapping } from "../../yaml/mapping.ts";
 import type { RelationName } from "./relation.ts";
 import type { Package } from "./settings.ts";
 

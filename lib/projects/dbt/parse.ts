@@ -4,7 +4,7 @@ import { TemplateError } from "../../jinja/python/errors.ts";
 import { fromJson } from "../../jinja/python/json.ts";
 import { str } from "../../jinja/python/printing.ts";
 import { NO_KWARGS, type Value } from "../../jinja/python/values.ts";
-import { type Mapping, mappingOf, textOf } from "../lhp/mapping.ts";
+import { type Mapping, mappingOf, textOf } from "../../yaml/mapping.ts";
 import { folderConfigs, mergeConfigs } from "./config.ts";
 import { isPython, type Node } from "./node.ts";
 import { nodeValue } from "./node-values.ts";

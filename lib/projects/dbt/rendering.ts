@@ -2,7 +2,7 @@ import { withBudget } from "../../jinja/python/budget.ts";
 import { TemplateError } from "../../jinja/python/errors.ts";
 import { str } from "../../jinja/python/printing.ts";
 import type { Rendered } from "../../jinja/render.ts";
-import { mappingOf, textOf, textsOf } from "../lhp/mapping.ts";
+import { mappingOf, textOf, textsOf } from "../../yaml/mapping.ts";
 import { listOf } from "./config.ts";
 import { isPython, type Node, type Reference } from "./node.ts";
 import { type Doubt, type Phase, Run } from "./run.ts";

@@ -11,7 +11,7 @@ import {
   type Variables,
 } from "../../jinja/render.ts";
 import type { Dialect } from "../../model/options.ts";
-import type { Mapping } from "../lhp/mapping.ts";
+import type { Mapping } from "../../yaml/mapping.ts";
 import { BUILTINS, FILTERS } from "./builtins.ts";
 import { CONTEXT } from "./context.ts";
 import { definitionOf, type Macro } from "./macros.ts";

@@ -1,6 +1,6 @@
 import type { YamlRecord } from "../../readers/yaml.ts";
+import { type Mapping, mappingOf, textOf, textsOf } from "../../yaml/mapping.ts";
 import type { Project } from "../format.ts";
-import { type Mapping, mappingOf, textOf, textsOf } from "../lhp/mapping.ts";
 
 /** A dbt project, be it a root or installed in one, with what its dbt_project.yml says. */
 export interface Package extends Project {

@@ -1,5 +1,5 @@
 import type { Rendered } from "../../jinja/render.ts";
-import { entryOf, mappingOf, textOf, textsOf } from "../lhp/mapping.ts";
+import { entryOf, mappingOf, textOf, textsOf } from "../../yaml/mapping.ts";
 import type { Node } from "./node.ts";
 
 /** A snapshot's query, with the columns that dbt adds to its rows. */

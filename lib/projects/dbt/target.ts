@@ -2,7 +2,7 @@ import type { LocalDiagnostic } from "../../model/diagnostic.ts";
 import { DIALECTS, type Dialect } from "../../model/options.ts";
 import type { Reader } from "../../readers/reader.ts";
 import { yamlReader } from "../../readers/yaml.ts";
-import { mappingOf, textOf } from "../lhp/mapping.ts";
+import { mappingOf, textOf } from "../../yaml/mapping.ts";
 import type { Package } from "./settings.ts";
 
 /** Stand for a target's schema and database where no profile names them. They never reach a table's name. */

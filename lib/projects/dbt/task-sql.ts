@@ -1,7 +1,7 @@
 import type { Rendered } from "../../jinja/render.ts";
 import type { Script, TableType } from "../../model/script.ts";
 import type { TableRef, TaskSql } from "../../model/task.ts";
-import { textOf } from "../lhp/mapping.ts";
+import { textOf } from "../../yaml/mapping.ts";
 import { isPython, type Node, uniqueId } from "./node.ts";
 import { readings, withoutPlaceholders } from "./placeholders.ts";
 import { dotted } from "./relation.ts";

@@ -2,7 +2,7 @@ import { withBudget } from "../../jinja/python/budget.ts";
 import { TemplateError } from "../../jinja/python/errors.ts";
 import { toJson } from "../../jinja/python/json.ts";
 import type { Json } from "../../model/task.ts";
-import { type Mapping, rewritten } from "../lhp/mapping.ts";
+import { type Mapping, rewritten } from "../../yaml/mapping.ts";
 import { configKey } from "./config.ts";
 import type { Node } from "./node.ts";
 import { Run } from "./run.ts";

@@ -1,7 +1,7 @@
 import { unknownName } from "../../model/errors.ts";
 import type { Json } from "../../model/task.ts";
+import { isMapping, type Mapping, mappingOf, textOf } from "../../yaml/mapping.ts";
 import { type ProjectFiles, type Site, siteAt } from "./files.ts";
-import { isMapping, type Mapping, mappingOf, textOf } from "./mapping.ts";
 
 export type ActionType = "load" | "transform" | "write" | "test";
 

@@ -3,9 +3,9 @@ import { fromJson } from "../../jinja/python/json.ts";
 import { str } from "../../jinja/python/printing.ts";
 import { unknownName } from "../../model/errors.ts";
 import type { Json } from "../../model/task.ts";
+import { isMapping, mappingOf, textOf, without } from "../../yaml/mapping.ts";
 import type { Draft } from "./discovery.ts";
 import { type ProjectFiles, type Site, siteAt } from "./files.ts";
-import { isMapping, mappingOf, textOf, without } from "./mapping.ts";
 import { missingParameters, type Parameter, ParametersSchema, withDefaults } from "./parameters.ts";
 
 interface Blueprint {

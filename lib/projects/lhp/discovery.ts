@@ -1,6 +1,6 @@
+import { isMapping, type Mapping, mappingOf } from "../../yaml/mapping.ts";
 import { expandInstances, isBlueprint, isInstance } from "./blueprints.ts";
 import { type ProjectFiles, type Site, siteAt, startOf } from "./files.ts";
-import { isMapping, type Mapping, mappingOf } from "./mapping.ts";
 import type { Settings } from "./settings.ts";
 
 /** A flowgroup before any layer is applied. */

@@ -3,9 +3,9 @@ import { type Diagnostic, placed } from "../../model/diagnostic.ts";
 import type { Reader } from "../../readers/reader.ts";
 import { textReader } from "../../readers/text.ts";
 import { childOf, lineAt, type YamlDocument, type YamlRecord, yamlReader } from "../../readers/yaml.ts";
+import type { KeyPath } from "../../yaml/mapping.ts";
 import type { LinkContext, Project } from "../format.ts";
 import { folderOf } from "../paths.ts";
-import type { KeyPath } from "./mapping.ts";
 
 /** LHP reads YAML 1.1, where `flag: no` is false. */
 export const lhpYamlReader: Reader<YamlRecord> = {

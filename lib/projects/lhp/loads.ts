@@ -1,5 +1,5 @@
 import type { TableRef } from "../../model/task.ts";
-import { type Mapping, mappingOf, textOf, textsOf } from "./mapping.ts";
+import { type Mapping, mappingOf, textOf, textsOf } from "../../yaml/mapping.ts";
 import { runPythonFile } from "./python-body.ts";
 import { declaredColumns } from "./schema-files.ts";
 import { inlineBody, runSql, runSqlOf } from "./sql-body.ts";

@@ -1,7 +1,7 @@
 import { hashText } from "../../model/hash.ts";
 import type { Output, Projection, Query } from "../../model/query.ts";
 import { type ParsedStatement, type Script, statementsOf } from "../../model/script.ts";
-import { textsOf } from "./mapping.ts";
+import { textsOf } from "../../yaml/mapping.ts";
 import type { MetadataColumn } from "./settings.ts";
 import type { Step } from "./step.ts";
 

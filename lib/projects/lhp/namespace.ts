@@ -1,4 +1,4 @@
-import { type Mapping, mappingOf, textOf, textsOf, without } from "./mapping.ts";
+import { type Mapping, mappingOf, textOf, textsOf, without } from "../../yaml/mapping.ts";
 
 /** The last layer: turns the old `database:` into `catalog` and `schema`. Gives undefined where it has no catalog. */
 export function withoutDatabase(action: Mapping): Mapping | undefined {

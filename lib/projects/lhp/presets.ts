@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { unknownName } from "../../model/errors.ts";
+import { entryOf, isMapping, type Mapping, mappingOf, merged, textOf, textsOf, without } from "../../yaml/mapping.ts";
 import { type ProjectFiles, type Site, siteAt } from "./files.ts";
-import { entryOf, isMapping, type Mapping, mappingOf, merged, textOf, textsOf, without } from "./mapping.ts";
 
 const PresetSchema = v.object({ name: v.string(), extends: v.nullish(v.string()), defaults: v.nullish(v.object({})) });
 const SUFFIXES = ["schema_suffix", "database_suffix"];

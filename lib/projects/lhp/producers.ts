@@ -1,6 +1,6 @@
 import { groupBy } from "../../model/collections.ts";
 import type { TableRef } from "../../model/task.ts";
-import { textOf } from "./mapping.ts";
+import { textOf } from "../../yaml/mapping.ts";
 import { writtenName } from "./namespace.ts";
 import type { Flowgroup } from "./resolve.ts";
 

@@ -1,9 +1,9 @@
 import type { Options } from "../../model/options.ts";
 import type { Json } from "../../model/task.ts";
+import { isMapping, type Mapping, mappingOf, textOf, textsOf } from "../../yaml/mapping.ts";
 import { type Action, checkedAction, checkShapes, isText, type Shape } from "./actions.ts";
 import { type Draft, discover } from "./discovery.ts";
 import { type ProjectFiles, type Site, siteAt } from "./files.ts";
-import { isMapping, type Mapping, mappingOf, textOf, textsOf } from "./mapping.ts";
 import { sourceNames, withoutDatabase, writtenName } from "./namespace.ts";
 import { presetReader, presetsMayRename, withPresets } from "./presets.ts";
 import { readSettings, type Settings } from "./settings.ts";

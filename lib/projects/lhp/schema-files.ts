@@ -1,7 +1,7 @@
 import { statementsOf } from "../../model/script.ts";
 import type { Json } from "../../model/task.ts";
+import { isMapping, type KeyPath, mappingOf, textOf } from "../../yaml/mapping.ts";
 import { siteAt } from "./files.ts";
-import { isMapping, type KeyPath, mappingOf, textOf } from "./mapping.ts";
 import type { Step } from "./step.ts";
 
 export interface DeclaredColumns {

@@ -1,6 +1,6 @@
 import type { Json } from "../../model/task.ts";
+import { isMapping, mappingOf, textOf, textsOf } from "../../yaml/mapping.ts";
 import { readYaml } from "../../yaml/read-yaml.ts";
-import { isMapping, mappingOf, textOf, textsOf } from "./mapping.ts";
 import { withLastQuery } from "./metadata.ts";
 import { contentOf, schemaFile } from "./schema-files.ts";
 import { column } from "./sql-text.ts";

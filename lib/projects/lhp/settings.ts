@@ -1,6 +1,6 @@
 import * as v from "valibot";
+import { isMapping, mappingOf, textOf, textsOf } from "../../yaml/mapping.ts";
 import { type ProjectFiles, siteAt, startOf } from "./files.ts";
-import { isMapping, mappingOf, textOf, textsOf } from "./mapping.ts";
 import { matcher, matchesNothing } from "./patterns.ts";
 
 export interface MetadataColumn {

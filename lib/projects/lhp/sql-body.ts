@@ -2,8 +2,8 @@ import type { Dialect } from "../../model/options.ts";
 import type { Script } from "../../model/script.ts";
 import type { TableRef } from "../../model/task.ts";
 import { lineAt } from "../../readers/yaml.ts";
+import { type KeyPath, type Mapping, textOf } from "../../yaml/mapping.ts";
 import { siteAt } from "./files.ts";
-import { type KeyPath, type Mapping, textOf } from "./mapping.ts";
 import { spellingIn } from "./sql-text.ts";
 import type { Destination, Step } from "./step.ts";
 

@@ -1,9 +1,9 @@
 import type { TableFacts, TableRef, Task, TaskSql } from "../../model/task.ts";
 import { lineAt } from "../../readers/yaml.ts";
+import { textOf } from "../../yaml/mapping.ts";
 import type { LinkContext } from "../format.ts";
 import type { Action } from "./actions.ts";
 import { blueprintTag, type ReadWarning } from "./attachment.ts";
-import { textOf } from "./mapping.ts";
 import { sourceNames, writtenName } from "./namespace.ts";
 import { canonical, type Producers } from "./producers.ts";
 import type { Flowgroup, ResolvedProject } from "./resolve.ts";

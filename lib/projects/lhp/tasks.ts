@@ -1,7 +1,7 @@
 import type { Task } from "../../model/task.ts";
+import { textsOf } from "../../yaml/mapping.ts";
 import type { Action } from "./actions.ts";
 import { runLoad } from "./loads.ts";
-import { textsOf } from "./mapping.ts";
 import { addMetadata } from "./metadata.ts";
 import { writtenName } from "./namespace.ts";
 import { canonical } from "./producers.ts";

@@ -4,8 +4,8 @@ import { fromJson, toJson } from "../../jinja/python/json.ts";
 import { render, renderValue } from "../../jinja/render.ts";
 import { messageOf, unknownName } from "../../model/errors.ts";
 import type { Json } from "../../model/task.ts";
+import { type Mapping, rewritten } from "../../yaml/mapping.ts";
 import { type ProjectFiles, type Site, siteAt, startOf } from "./files.ts";
-import { type Mapping, rewritten } from "./mapping.ts";
 import { missingParameters, type Parameter, ParametersSchema, withDefaults } from "./parameters.ts";
 
 interface TemplateFile {

@@ -1,6 +1,6 @@
 import { unknownName } from "../../model/errors.ts";
+import { isMapping, type Mapping, mappingOf, rewritten } from "../../yaml/mapping.ts";
 import { type ProjectFiles, type Site, siteAt, startOf } from "./files.ts";
-import { isMapping, type Mapping, mappingOf, rewritten } from "./mapping.ts";
 import { settled, substituted } from "./placeholders.ts";
 
 /** The third layer: `${name}` and `{name}`. Secrets are no tokens, and are never resolved. */

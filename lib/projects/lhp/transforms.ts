@@ -1,4 +1,4 @@
-import { mappingOf, textOf } from "./mapping.ts";
+import { mappingOf, textOf } from "../../yaml/mapping.ts";
 import { canonical } from "./producers.ts";
 import { runPythonFile } from "./python-body.ts";
 import { runSchemaTransform } from "./schema-transform.ts";

@@ -1,7 +1,7 @@
 import { unknownName } from "../../model/errors.ts";
+import { type Mapping, mappingOf, rewritten, textOf, without } from "../../yaml/mapping.ts";
 import type { Draft } from "./discovery.ts";
 import { type ProjectFiles, siteAt } from "./files.ts";
-import { type Mapping, mappingOf, rewritten, textOf, without } from "./mapping.ts";
 import { settled, substituted } from "./placeholders.ts";
 
 const VARIABLE = /%\{(\w+)\}/g;

@@ -1,5 +1,5 @@
+import { isMapping, type Mapping, mappingOf, textOf, textsOf } from "../../yaml/mapping.ts";
 import { kafkaTopic } from "./loads.ts";
-import { isMapping, type Mapping, mappingOf, textOf, textsOf } from "./mapping.ts";
 import { sourceNames, writtenName } from "./namespace.ts";
 import { canonical } from "./producers.ts";
 import { runInlinePython, runPythonFile } from "./python-body.ts";

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { HeadwaterError } from "../../model/errors.ts";
 import { checked } from "../../model/options.ts";
 import type { JobConfigFile } from "../../projects/lhp/attachment.ts";
-import { isMapping, type Mapping, mappingOf, merged, textsOf, without } from "../../projects/lhp/mapping.ts";
+import { isMapping, type Mapping, mappingOf, merged, textsOf, without } from "../../yaml/mapping.ts";
 
 export interface JobConfig {
   /** The settings that follow `tasks`, and `max_concurrent_runs`. Without a name, those of the project. */

@@ -3,7 +3,7 @@ import type { TaskGraph } from "../../graph/graph.ts";
 import type { Dag } from "../../model/documents.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { type Attachment, attachmentsOf, type JobConfigFile } from "../../projects/lhp/attachment.ts";
-import type { Mapping } from "../../projects/lhp/mapping.ts";
+import type { Mapping } from "../../yaml/mapping.ts";
 import { jobConfig } from "./job-config.ts";
 import { upstreamOf } from "./json.ts";
 

@@ -1,4 +1,4 @@
-import type { Json } from "../../model/task.ts";
+import type { Json } from "../model/task.ts";
 
 export type Mapping = { [key: string]: Json };
 
