@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { compile } from "../../lib/jinja/compile.ts";
 import { TemplateError } from "../../lib/jinja/python/errors.ts";
 import { renderWithLines } from "../../lib/jinja/render.ts";
+import { groupBy } from "../../lib/model/collections.ts";
 import { BUILTINS } from "../../lib/projects/dbt/builtins.ts";
 import { RE } from "../../lib/projects/dbt/regular-expressions.ts";
 
@@ -26,12 +27,12 @@ const corpus = readFileSync(new URL("../fixtures/jinja/rendering.txt", import.me
   .map((line) => line.match(TOKEN));
 const vocabulary = corpus.flat();
 const kindOf = (token) => (/^['\d]/.test(token) ? "literal" : /^\w/.test(token) ? "name" : "mark");
-const alike = (token) => vocabulary.filter((other) => kindOf(other) === kindOf(token));
+const byKind = groupBy(vocabulary, kindOf);
 
 const MUTATIONS = [
   (tokens, at) => tokens.splice(at, 1 + below(3)),
   (tokens, at) => tokens.splice(at, 0, oneOf(vocabulary)),
-  (tokens, at) => tokens.splice(at, 1, oneOf(alike(tokens[at] ?? ""))),
+  (tokens, at) => tokens.splice(at, 1, oneOf(byKind.get(kindOf(tokens[at] ?? "")))),
   (tokens, at) => {
     const literal = tokens.findIndex((token, index) => index >= at && kindOf(token) === "literal");
     tokens.splice(literal, 1, oneOf(EXTREMES));
@@ -47,7 +48,7 @@ const MUTATIONS = [
     ),
   (tokens) => tokens.push(...oneOf(corpus)),
   (tokens) => {
-    tokens.unshift("{% for _ in range(9999) %}");
+    tokens.unshift(`{% for _ in range(${oneOf([2, 2, 2, 9999])}) %}`);
     tokens.push("{% endfor %}");
   },
 ];

@@ -4,6 +4,7 @@ import { textReader } from "../../readers/text.ts";
 import { lineAt, yamlReader } from "../../readers/yaml.ts";
 import { isMapping, type Mapping, mappingOf, textOf } from "../../yaml/mapping.ts";
 import type { LinkContext } from "../format.ts";
+import { stemOf } from "../paths.ts";
 import { blocksIn } from "./blocks.ts";
 import { listOf, mergeConfigs } from "./config.ts";
 import type { Node } from "./node.ts";
@@ -53,8 +54,6 @@ export function readProperties(owner: Package, link: LinkContext, diagnostics: D
   }
   return properties;
 }
-
-const stemOf = (file: string): string => file.slice(file.lastIndexOf("/") + 1).replace(/\.[^.]*$/, "");
 
 export function newNode(kind: Node["kind"], name: string, owner: Package, file: string, rest: Partial<Node>): Node {
   const { models, seeds, snapshots } = owner.folders;

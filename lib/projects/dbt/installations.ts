@@ -1,4 +1,5 @@
 import type { YamlRecord } from "../../readers/yaml.ts";
+import { folderOf } from "../paths.ts";
 import { declaredPackages, localPackages } from "./local-packages.ts";
 import { type Package, resolveFolder } from "./settings.ts";
 
@@ -17,7 +18,7 @@ export function installationsOf(all: Package[], listsOf: (owner: Package) => Yam
     const local = listsOf(owner)
       .flatMap(localPackages)
       .flatMap((path) => resolveFolder(owner.root, path));
-    const isInstalled = ({ root }: Package): boolean => owner.folders.packages.includes(root.replace(/[^/]+\/$/, ""));
+    const isInstalled = ({ root }: Package): boolean => owner.folders.packages.includes(folderOf(root));
     return [...all.filter(({ root }) => local.includes(root)), ...all.filter(isInstalled)].filter(
       (one) => one !== owner,
     );

@@ -1,6 +1,7 @@
 import { fromJson } from "../../jinja/python/json.ts";
 import type { Value } from "../../jinja/python/values.ts";
 import { type Mapping, mappingOf, textOf } from "../../yaml/mapping.ts";
+import { fileNameOf } from "../paths.ts";
 import { listOf } from "./config.ts";
 import { isPython, type Node, uniqueId } from "./node.ts";
 import { Relation } from "./relation.ts";
@@ -35,7 +36,7 @@ export function nodeValue(node: Node, workspace: Workspace): Value {
     source_name: node.source,
     version: node.version,
     original_file_path: path,
-    path: [...fqn.slice(1, -1), path.slice(path.lastIndexOf("/") + 1)].join("/"),
+    path: [...fqn.slice(1, -1), fileNameOf(path)].join("/"),
     database: relation.database,
     schema: relation.schema,
     alias: relation.identifier ?? name,

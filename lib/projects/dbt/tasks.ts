@@ -42,20 +42,22 @@ export async function projectFacts(workspace: Workspace): Promise<ProjectFacts> 
 
 function reportClashes(nodes: Node[], workspace: Workspace): void {
   const reported = new Set<Node>();
-  const report = (keyOfNode: (node: Node) => string, clash: (node: Node) => string): void => {
+  const report = (keyOfNode: (node: Node) => string, code: string, clash: (node: Node) => string): void => {
     for (const [first, ...others] of groupBy(nodes, keyOfNode).values()) {
       for (const node of others.filter((other) => !reported.has(other))) {
-        workspace.report("HW-DBT-001", "error", `${first?.file} and ${node.file} ${clash(node)}`, node);
+        workspace.report(code, "error", `${first?.file} and ${node.file} ${clash(node)}`, node);
         reported.add(node);
       }
     }
   };
   report(
     (node) => `${node.package.name}.${shortName(node)}`,
+    "HW-MODEL-001",
     (node) => `are both named ${shortName(node)}`,
   );
   report(
     (node) => workspace.identity(dotted(selectedAs(node))),
+    "HW-DBT-001",
     (node) => `both build the table ${workspace.tableOf(node).name}`,
   );
 }
