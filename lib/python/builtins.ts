@@ -1,0 +1,140 @@
+import { extend, iterated, setItem, update } from "./containers.ts";
+import type { Interpreter } from "./interpreter.ts";
+import { attributeOf } from "./objects.ts";
+import { printed } from "./strings.ts";
+import {
+  type Call,
+  callable,
+  dictOf,
+  is,
+  isPrimitive,
+  isText,
+  MAX_ITEMS,
+  type Native,
+  resultOf,
+  unknown,
+  type Value,
+} from "./values.ts";
+
+type Builtin = (run: Interpreter, call: Call) => Value;
+
+const copy: Builtin = ({ paths }, { args: [source] }) =>
+  source === undefined ? paths.list([]) : iterated(paths, source);
+
+const distinct: Builtin = ({ paths }, { args: [source] }) => {
+  const set = { ...paths.list([]), set: true };
+  if (source !== undefined) extend(paths, set, source);
+  return set;
+};
+
+/** A built-in that needs to know every item of its first argument. */
+function overItems(apply: (items: Value[], run: Interpreter, call: Call) => Value): Builtin {
+  return (run, call) => {
+    const items = run.paths.exactly(iterated(run.paths, call.args[0]));
+    return items ? apply(items, run, call) : resultOf(call);
+  };
+}
+
+const range: Builtin = ({ paths }, { args }) => {
+  if (!args.every((bound) => typeof bound === "number")) return unknown();
+  const [start = 0, end = 0, stride = 1] = args.length === 1 ? [0, ...args] : args;
+  const length = Math.max(0, Math.ceil((end - start) / stride));
+  return length <= MAX_ITEMS / 10 ? paths.list(Array.from({ length }, (_, at) => start + at * stride)) : unknown();
+};
+
+const zip: Builtin = ({ paths }, call) => {
+  const lists = call.args.map((source) => paths.exactly(iterated(paths, source)));
+  if (!lists.every((list) => list !== undefined)) return resultOf(call);
+  const [shortest = []] = lists.toSorted((a, b) => a.length - b.length);
+  return paths.list(shortest.map((_, at) => paths.list(lists.map((list) => list[at] ?? null))));
+};
+
+const dedent: Builtin = (_, { args: [text] }) => {
+  if (typeof text !== "string") return unknown();
+  const margin = (text.match(/^[ \t]*(?=\S)/gm) ?? []).reduce((least, { length }) => Math.min(least, length), 999);
+  return text.replace(/^[ \t]+/gm, (indent) => indent.slice(margin));
+};
+
+const reduce: Builtin = (run, call) => {
+  const [combine = null, source, ...initial] = call.args;
+  const { items, open } = iterated(run.paths, source);
+  const [first = unknown(), ...rest] = [...initial, ...items.map(({ value }) => value)];
+  const result = rest.reduce((left, right) => run.apply(combine, [left, right], call), first);
+  return open ? unknown(result) : result;
+};
+
+const BUILTINS = new Map<string, Builtin>(
+  Object.entries<Builtin>({
+    list: copy,
+    tuple: copy,
+    iter: copy,
+    set: distinct,
+    frozenset: distinct,
+    range,
+    zip,
+    print: () => null,
+    str: (_, { args: [value] }) => (isPrimitive(value) ? printed(value, "") : unknown(value)),
+    int: (_, { args: [value] }) =>
+      isPrimitive(value) && /^\d{1,15}$/.test(String(value)) ? Number(value) : unknown(value),
+    len: overItems((items) => items.length),
+    reversed: overItems((items, { paths }) => paths.list(items.toReversed())),
+    sorted: ({ paths }, { args: [source], keywords }) => {
+      const list = iterated(paths, source);
+      if (!list.items.every(({ value }) => isText(value))) return list;
+      list.items.sort((a, b) => (String(a.value) < String(b.value) ? -1 : 1));
+      if (keywords.get("reverse") === true) list.items.reverse();
+      return list;
+    },
+    enumerate: ({ paths }, { args: [source, second], keywords }) => {
+      const list = iterated(paths, source);
+      const start = second ?? keywords.get("start") ?? 0;
+      const counted = typeof start === "number" && paths.exactly(list);
+      const pair = (value: Value, at: number): Value => paths.list([counted ? start + at : unknown(), value]);
+      return { ...list, items: list.items.map(({ value, when }, at) => ({ value: pair(value, at), when })) };
+    },
+    map: (run, call) => {
+      if (call.args.length !== 2) return resultOf(call);
+      const list = iterated(run.paths, call.args[1]);
+      const apply = (value: Value): Value => run.apply(call.args[0] ?? null, [value], call);
+      return { ...list, items: list.items.map(({ value, when }) => ({ value: apply(value), when })) };
+    },
+    dict: ({ paths }, { args: [source], keywords, open }) => {
+      const dict = dictOf([]);
+      update(paths, dict, source);
+      for (const [name, value] of keywords) setItem(paths, dict, name, value);
+      return { ...dict, open: dict.open || open };
+    },
+    "dict.fromkeys": overItems((keys, { paths }, { args: [, value = null] }) => {
+      const dict = dictOf([]);
+      for (const key of keys) setItem(paths, dict, key, value);
+      return dict;
+    }),
+    getattr: (run, call) => {
+      const [owner = null, name] = call.args;
+      return isText(name) && !is(owner, "choice") ? attributeOf(run, owner, name, call) : resultOf(call);
+    },
+    "functools.reduce": reduce,
+    "functools.partial": (run, { args: [target = null, ...bound], keywords }) =>
+      callable((call) =>
+        run.call(target, {
+          ...call,
+          args: [...bound, ...call.args],
+          keywords: new Map([...keywords, ...call.keywords]),
+        }),
+      ),
+    "textwrap.dedent": dedent,
+    "inspect.cleandoc": dedent,
+    "os.path.join": (_, call) =>
+      call.args
+        .map((part, at) => printed(part, call.written(at) ?? "?"))
+        .reduce((path, part) => (part.startsWith("/") || !path ? part : `${path.replace(/\/$/, "")}/${part}`), ""),
+    "types.SimpleNamespace": (_, { keywords }) => ({ kind: "object", slots: new Map(keywords), bases: [] }),
+  }),
+);
+
+/** A built-in by its name, or a function of the standard library by its dotted path. */
+export function builtin(run: Interpreter, path: string): Native | undefined {
+  const apply = BUILTINS.get(path);
+  if (!apply) return undefined;
+  return { ...callable((call) => apply(run, call)), attribute: (name) => builtin(run, `${path}.${name}`) };
+}

@@ -1,0 +1,222 @@
+import { extend, iterated, removeItem, setItem } from "./containers.ts";
+import { evaluate, operate } from "./evaluate.ts";
+import type { Interpreter } from "./interpreter.ts";
+import { outcomes } from "./operators.ts";
+import { type Arm, both } from "./paths.ts";
+import { type FunctionSyntax, type Node, type Statement, type StatementOf, walk } from "./syntax.ts";
+import { type Closure, is, type PythonObject, type Slots, unknown, type Value } from "./values.ts";
+
+/** How a block ended, from the way that runs the most code after it to the way that runs the least. */
+const ENDINGS = ["next", "continue", "break", "return", "raise"] as const;
+type Ending = (typeof ENDINGS)[number];
+
+const MAX_ROUNDS = 100;
+
+export function execute(run: Interpreter, statements: Statement[]): Ending {
+  for (const statement of statements) {
+    run.paths.step();
+    const ending = executeOne(run, statement) ?? "next";
+    if (ending !== "next") return ending;
+  }
+  return "next";
+}
+
+function executeOne(run: Interpreter, statement: Statement): Ending | undefined {
+  const { paths, active } = run;
+  switch (statement.is) {
+    case "expression":
+      evaluate(run, statement.value);
+      return;
+    case "assign": {
+      const value = evaluate(run, statement.value);
+      for (const target of statement.targets) assign(run, target, value);
+      return;
+    }
+    case "update": {
+      const { target, operator, value } = statement;
+      const before = evaluate(run, target);
+      if (is(before, "list") && operator === "+") extend(paths, before, evaluate(run, value));
+      else assign(run, target, operate(run, operator, target, value, { ...target, to: value.to }));
+      return;
+    }
+    case "delete":
+      for (const target of statement.targets.filter((node) => node.is === "index")) {
+        paths.each([evaluate(run, target.of), evaluate(run, target.key)], ([owner = null, key = null]) => {
+          removeItem(paths, owner, key);
+          return null;
+        });
+      }
+      return;
+    case "if":
+      return anyArm(
+        run,
+        outcomes(paths, evaluate(run, statement.test)).map(({ value, when }) => ({
+          when,
+          run: () => execute(run, value ? statement.yes : statement.no),
+        })),
+      );
+    case "either": {
+      const test = paths.newTest();
+      const arms = statement.blocks.map((block, way) => ({
+        when: new Map([[test, way]]),
+        run: () => execute(run, block),
+      }));
+      const ending = anyArm(run, arms);
+      const last = execute(run, statement.after);
+      return last === "next" ? ending : last;
+    }
+    case "for":
+      return forLoop(run, statement);
+    case "while":
+      return whileLoop(run, statement);
+    case "def":
+      run.bind(statement.name, define(run, statement));
+      return;
+    case "class":
+      run.bind(statement.name, classOf(run, statement));
+      return;
+    case "import":
+      for (const [name, path] of statement.names) {
+        if (name === "*") active.scope.stars = [...new Set([path, ...(active.scope.stars ?? [])])];
+        else run.bind(name, run.imported(path));
+      }
+      return;
+    case "outer":
+      active.scope.outer = new Set([...(active.scope.outer ?? []), ...statement.names]);
+      return;
+    case "return":
+      active.returns.push({ value: statement.value ? evaluate(run, statement.value) : null, when: paths.assumed });
+      return "return";
+    default:
+      return statement.is;
+  }
+}
+
+function anyArm({ paths, active }: Interpreter, arms: Arm<Ending>[]): Ending {
+  if (arms.length < 2) return arms[0]?.run() ?? "next";
+  const keeps = (ending: Ending, slots: Slots): boolean =>
+    ending !== "raise" && (ending !== "return" || slots !== active.scope.slots);
+  const results = paths.fork(arms, keeps);
+  const [survivor, another] = results.filter(({ value }) => value === "next");
+  // After `if a: return`, the rest of the function knows that `a` is false.
+  if (survivor && !another && results.some(({ value }) => value !== "next" && value !== "raise"))
+    paths.assumed = both(paths.assumed, survivor.when);
+  return ENDINGS.find((ending) => results.some(({ value }) => value === ending)) ?? "next";
+}
+
+function round(run: Interpreter, body: Statement[]): Ending {
+  const { assumed } = run.paths;
+  const ending = execute(run, body);
+  const certain = run.paths.assumed === assumed;
+  run.paths.assumed = assumed;
+  return certain ? ending : "next";
+}
+
+/** One round stands for any number of them, so a counter that the loop changes could be anything. */
+function anyRounds(run: Interpreter, body: Statement[], start?: () => void): void {
+  walk(body, (syntax) => {
+    run.paths.step();
+    const targets = syntax.is === "update" ? [syntax.target] : syntax.is === "assign" ? syntax.targets : [];
+    for (const target of targets)
+      if (target.is === "name" && typeof run.lookUp(target.name) === "number") run.bind(target.name, unknown());
+  });
+  run.paths.perhaps(new Map([[run.paths.newTest(), 1]]), () => {
+    start?.();
+    round(run, body);
+  });
+}
+
+function forLoop(run: Interpreter, { target, source, body, after }: StatementOf<"for">): Ending {
+  const { paths } = run;
+  const { items, open } = iterated(paths, evaluate(run, source));
+  const standIn = open ? (items.findLast(({ value }) => is(value, "unknown")) ?? { value: unknown() }) : undefined;
+  for (const item of items.filter((item) => item !== standIn)) {
+    const ending = paths.perhaps(item.when, () => {
+      assign(run, target, item.value);
+      return round(run, body);
+    });
+    if (item.when.size > 0 || ending === "next" || ending === "continue") continue;
+    return ending === "break" ? "next" : (ending ?? "next");
+  }
+  if (standIn) anyRounds(run, body, () => assign(run, target, standIn.value));
+  return execute(run, after);
+}
+
+function whileLoop(run: Interpreter, { test, body, after }: StatementOf<"while">): Ending {
+  for (let count = 0; count < MAX_ROUNDS && test.is !== "literal"; count++) {
+    const [way, other] = outcomes(run.paths, evaluate(run, test));
+    if (other) break;
+    if (!way?.value) return execute(run, after);
+    const ending = round(run, body);
+    if (ending !== "next" && ending !== "continue") return ending === "break" ? "next" : ending;
+  }
+  anyRounds(run, body);
+  return execute(run, after);
+}
+
+export function assign(run: Interpreter, target: Node, value: Value): void {
+  const { paths } = run;
+  if (target.is === "name") run.bind(target.name, value);
+  else if (target.is === "attribute" || target.is === "index" || target.is === "slice") {
+    const key = target.is === "index" ? evaluate(run, target.key) : unknown();
+    paths.each([evaluate(run, target.of), key], ([owner = null, single = null]) => {
+      if (target.is !== "attribute") setItem(paths, owner, single, value);
+      else if (is(owner, "object")) paths.set(owner.slots, target.name, value);
+      return null;
+    });
+  } else if (target.is === "list") {
+    paths.each([value], ([single]) => {
+      const items = paths.exactly(single);
+      const star = target.items.findIndex((item) => item.is === "spread");
+      for (const [at, item] of target.items.entries()) {
+        const fromEnd = at - target.items.length;
+        if (item.is === "spread")
+          assign(run, item.of, items ? paths.list(items.slice(at, fromEnd + 1 || undefined)) : unknown(single));
+        else {
+          const part = items?.at(star >= 0 && at > star ? fromEnd : at);
+          assign(run, item, part === undefined ? unknown(single) : part);
+        }
+      }
+      return null;
+    });
+  }
+}
+
+export function closureOf(run: Interpreter, syntax: FunctionSyntax): Closure {
+  const defaults: Slots = new Map();
+  for (const parameter of syntax.parameters)
+    if (parameter.default) defaults.set(parameter.name, evaluate(run, parameter.default));
+  return { kind: "function", syntax, scope: run.active.scope, origin: run.active.origin, defaults };
+}
+
+function define(run: Interpreter, statement: StatementOf<"def">): Value {
+  const closure = closureOf(run, statement);
+  run.defined.push(closure);
+  return statement.decorators.reduceRight((inner: Value, node) => {
+    const name = node.is === "name" ? node.name.replace("cached_", "") : "";
+    if (name === "staticmethod" || name === "classmethod" || name === "property") closure.binding = name;
+    const decorator = evaluate(run, node);
+    // A decorator that we cannot see, such as a retry or a timer, most likely calls the function as it is.
+    return is(decorator, "unknown") ? inner : run.apply(decorator, [inner], run.siteOf(node));
+  }, closure);
+}
+
+function classOf(run: Interpreter, { bases, body }: StatementOf<"class">): PythonObject {
+  const { active } = run;
+  const fields = body
+    .flatMap((statement) => (statement.is === "assign" || statement.is === "delete" ? statement.targets : []))
+    .flatMap((target) => (target.is === "name" ? [target.name] : []));
+  const scope = { slots: new Map<string, Value>(), parent: active.scope };
+  const type: PythonObject = {
+    kind: "object",
+    slots: scope.slots,
+    bases: bases.map((base) => evaluate(run, base)),
+    fields,
+  };
+  const firstMethod = run.defined.length;
+  run.within({ ...active, scope }, () => execute(run, body));
+  // A method does not see its class's names.
+  for (const method of run.defined.slice(firstMethod))
+    if (method.scope === scope) Object.assign(method, { owner: type, scope: active.scope });
+  return type;
+}

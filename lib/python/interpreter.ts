@@ -1,0 +1,198 @@
+import { builtin } from "./builtins.ts";
+import { execute } from "./execute.ts";
+import { instantiate } from "./objects.ts";
+import { beyond, LimitReached, Paths } from "./paths.ts";
+import type { FunctionSyntax, Node, PythonModule } from "./syntax.ts";
+import {
+  type Call,
+  type Closure,
+  dictOf,
+  is,
+  type List,
+  type Origin,
+  type Possible,
+  resultOf,
+  type Scope,
+  type Single,
+  type Site,
+  type Slots,
+  type Unknown,
+  unknown,
+  type Value,
+  type When,
+} from "./values.ts";
+
+const MAX_CALL_DEPTH = 32;
+const MAX_RECURSION = 3;
+
+/** What the interpreter asks of the libraries that it models. Each answer is undefined where there is none. */
+export interface Library {
+  /** What an import gives, by its dotted path. */
+  imported(path: string, from: string): Value | undefined;
+  /** A name that the platform provides with no import. */
+  global(name: string): Value | undefined;
+  /** What a variable, parameter or attribute of unknown value must be, going by its name or its annotation. */
+  named(name: string): Value | undefined;
+  attributeOfUnknown(owner: Unknown, name: string, site: Site): Value | undefined;
+  calledUnknown(call: Call): void;
+  /** Names that stay as `{name}` in an f-string when they have no value. */
+  tokens?: ReadonlySet<string>;
+}
+
+const none = (): undefined => undefined;
+const NO_LIBRARY: Library = {
+  imported: none,
+  global: none,
+  named: none,
+  attributeOfUnknown: none,
+  calledUnknown: none,
+};
+
+/** One call of a function, or the top level of a module. */
+export interface Activation {
+  scope: Scope;
+  origin: Origin;
+  closure?: Closure;
+  returns: Possible[];
+  yields?: List;
+}
+
+/** Runs Python over sets of possible values. Nothing outside it is touched: all effects go to the library. */
+export class Interpreter {
+  readonly paths = new Paths();
+  readonly defined: Closure[] = [];
+  readonly called = new Set<FunctionSyntax>();
+  /** The line where each string of several lines was written. */
+  readonly stringLines = new Map<string, number>();
+  readonly file: string;
+  library: Library = NO_LIBRARY;
+  active: Activation = { scope: { slots: new Map() }, origin: { text: "", file: "" }, returns: [] };
+  line = 1;
+  depth = 0;
+  private readonly stack: FunctionSyntax[] = [];
+
+  constructor(file: string) {
+    this.file = file;
+  }
+
+  runModule({ text, body }: PythonModule, scope: Scope, file = this.file): void {
+    this.within({ scope, origin: { text, file }, returns: [] }, () => execute(this, body));
+  }
+
+  within<Result>(activation: Activation, run: () => Result): Result {
+    const { active, line, depth } = this;
+    const { assumed } = this.paths;
+    this.active = activation;
+    try {
+      return run();
+    } finally {
+      Object.assign(this, { active, line, depth });
+      this.paths.assumed = assumed;
+    }
+  }
+
+  textOf(node: Node): string {
+    return this.active.origin.text.slice(node.from, node.to);
+  }
+
+  siteOf(node: Node): Site {
+    if (this.active.origin.file === this.file) this.line = node.line;
+    return { line: this.line, text: this.textOf(node) };
+  }
+
+  /** Notes that a string was made from another, and so starts where that one does, less any lines stripped off. */
+  derived(text: string, source: string): void {
+    const line = this.stringLines.get(source);
+    const blankLines = (whole: string): number => whole.slice(0, whole.search(/\S|$/)).split("\n").length;
+    if (line !== undefined) this.stringLines.set(text, line + blankLines(source) - blankLines(text));
+  }
+
+  imported(path: string): Value {
+    return this.library.imported(path, this.active.origin.file) ?? builtin(this, path) ?? { ...unknown(), path };
+  }
+
+  lookUp(name: string): Value {
+    for (let scope: Scope | undefined = this.active.scope; scope; scope = scope.parent) {
+      const value = scope.slots.get(name);
+      if (value !== undefined) return is(value, "unknown") ? (this.library.named(name) ?? value) : value;
+      for (const module of scope.stars ?? []) {
+        const starred = this.library.imported(`${module}.${name}`, this.active.origin.file);
+        if (starred !== undefined) return starred;
+      }
+    }
+    return builtin(this, name) ?? this.library.global(name) ?? unknown();
+  }
+
+  bind(name: string, value: Value): void {
+    let { scope } = this.active;
+    if (scope.outer?.has(name))
+      do scope = scope.parent ?? scope;
+      while (scope.parent && !scope.slots.has(name));
+    this.paths.set(scope.slots, name, value);
+  }
+
+  /** Calls a value with arguments that have no syntax of their own. */
+  apply(callee: Value, args: Value[], { line, text }: Site, keywords: Slots = new Map(), open = false): Value {
+    return this.call(callee, { line, text, args, keywords, open, written: () => undefined });
+  }
+
+  call(callee: Value, call: Call): Value {
+    return this.paths.each([callee], ([single = null]) => this.callOne(single, call));
+  }
+
+  private callOne(callee: Single, call: Call): Value {
+    this.paths.step();
+    if (is(callee, "function")) return this.callClosure(callee, call);
+    if (is(callee, "object") && callee.fields) return instantiate(this, callee, call);
+    const apply = is(callee, "native") ? callee.call : undefined;
+    if (!apply) {
+      this.library.calledUnknown(call);
+      return resultOf(call, callee);
+    }
+    const names = [...call.keywords.keys()];
+    return this.paths.each([...call.args, ...call.keywords.values()], (values) => {
+      const keywords = new Map(names.map((name, at) => [name, values[call.args.length + at] ?? null]));
+      return apply({ ...call, args: values.slice(0, call.args.length), keywords });
+    });
+  }
+
+  private callClosure(closure: Closure, call: Call): Value {
+    const { syntax, origin } = closure;
+    if (this.stack.filter((caller) => caller === syntax).length >= MAX_RECURSION) return resultOf(call);
+    if (this.stack.length >= MAX_CALL_DEPTH) throw new LimitReached(`calls are nested over ${MAX_CALL_DEPTH} deep`);
+    this.called.add(syntax);
+    const scope = { slots: this.parametersOf(closure, call), parent: closure.scope };
+    const activation: Activation = { scope, origin, closure, returns: [] };
+    const before: When = this.paths.assumed;
+    this.stack.push(syntax);
+    try {
+      this.within(activation, () => {
+        if (execute(this, syntax.body) === "next") activation.returns.push({ value: null, when: this.paths.assumed });
+      });
+    } finally {
+      this.stack.pop();
+    }
+    const returns = activation.returns.map(({ value, when }) => ({ value, when: beyond(when, before) }));
+    return activation.yields ?? this.paths.choose(returns);
+  }
+
+  private parametersOf({ syntax, defaults, self }: Closure, call: Call): Slots {
+    const args = self === undefined ? [...call.args] : [self, ...call.args];
+    const keywords = new Map(call.keywords);
+    const slots: Slots = new Map();
+    for (const { name, rest, annotation } of syntax.parameters) {
+      let value: Value | undefined;
+      if (rest === "*") value = this.paths.list(args.splice(0), call.open);
+      else if (rest) value = { ...dictOf(keywords), open: call.open };
+      else if (keywords.has(name)) value = keywords.get(name);
+      else if (args.length > 0) value = args.shift();
+      else if (!call.open) value = defaults.get(name);
+      keywords.delete(name);
+      if (value === undefined) value = unknown();
+      if (is(value, "unknown") && annotation)
+        value = this.library.named(annotation.replace(/^.*\W(?=\w)/s, "")) ?? value;
+      slots.set(name, value);
+    }
+    return slots;
+  }
+}

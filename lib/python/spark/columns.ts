@@ -1,0 +1,168 @@
+import { hasHole } from "../holes.ts";
+import {
+  type Call,
+  callable,
+  dataIn,
+  is,
+  isPrimitive,
+  isText,
+  type Native,
+  type Site,
+  unknown,
+  type Value,
+} from "../values.ts";
+import { type Column, type Frame, fingerprint, type Reference } from "./program.ts";
+
+const MAX_PARTS = 2000;
+const SAME_COLUMN = /^(asc|desc)(_nulls_(first|last))?$/;
+const KEEPS_NAME = /^(cast|astype|try_cast)$/;
+
+export function columnIn(value: Value | undefined): Column | undefined {
+  return is(value, "native") && "column" in value ? (value.column as Column) : undefined;
+}
+
+export function frameIn(value: Value | undefined): Frame | undefined {
+  return is(value, "native") && "frame" in value ? (value.frame as Frame) : undefined;
+}
+
+export function framesIn(...values: (Value | undefined)[]): Frame[] {
+  return dataIn(values).flatMap((data) => frameIn(data) ?? []);
+}
+
+/** Splits at the dots that are not inside backticks. */
+export function pathOf(name: string): string[] {
+  return (name.toLowerCase().match(/`[^`]*`|[^.`]+/g) ?? [""]).map((part) => part.replaceAll("`", "").trim());
+}
+
+export function constant({ line, text }: Site, literal = ""): Column {
+  return { line, text, print: fingerprint(literal), refs: [], sql: [], collected: [] };
+}
+
+export function named(site: Site, name: string, of?: Frame): Column {
+  if (hasHole(name)) return { ...constant(site), unclear: site.text, names: [] };
+  return { ...constant(site), refs: [{ path: pathOf(name), ...(of ? { of } : {}) }], bare: true };
+}
+
+export function fromSql(site: Site, sql: string): Column {
+  return { ...constant(site), sql: [sql], bare: true };
+}
+
+export function combined(site: Site, operation: string, parts: Column[]): Column {
+  const refs = new Map<string, Reference>();
+  for (const ref of parts.flatMap((part) => part.refs)) refs.set(`${ref.of?.id} ${ref.path.join(".")}`, ref);
+  const sql = [...new Set(parts.flatMap((part) => part.sql))];
+  const tooLarge = refs.size + sql.length > MAX_PARTS;
+  return {
+    ...constant(site),
+    print: fingerprint(operation, ...parts.map(({ print }) => print)),
+    refs: [...refs.values()].slice(0, MAX_PARTS),
+    sql: sql.slice(0, MAX_PARTS),
+    collected: [...new Set(parts.flatMap((part) => part.collected))],
+    unclear: tooLarge ? site.text : parts.find((part) => part.unclear)?.unclear,
+  };
+}
+
+/** What a string means depends on where it stands: `select("a")`, `when(c, "a")`, `filter("a > 1")`. */
+export type StringsAs = "name" | "literal" | "sql";
+
+export function toColumn(site: Site, value: Value | undefined, strings: StringsAs): Column {
+  const column = columnIn(value);
+  if (column) return column;
+  if (typeof value === "string" && strings !== "literal")
+    return strings === "name" ? named(site, value) : fromSql(site, value);
+  if (value === undefined || isPrimitive(value)) return constant(site, String(value));
+  if (value.kind === "list" || value.kind === "choice") {
+    const options = value.kind === "list" ? value.items : value.options;
+    const flat = options.map((option) => (is(option.value, "list") ? unknown(option.value) : option.value));
+    const parts = flat.map((item) => toColumn(site, item, strings));
+    if (value.kind === "list" && value.open) parts.push(toColumn(site, unknown(), strings));
+    return combined(site, value.kind, parts);
+  }
+  // Beside a column, an unknown value is most likely a number or a string; in a column's place, it is any column.
+  const inner = dataIn([value]).flatMap((data) => columnIn(data) ?? []);
+  const isUnclear = value.kind === "unknown" && (strings !== "literal" || inner.length > 0);
+  const made = { ...combined(site, "?", inner), collected: framesIn(value) };
+  return isUnclear ? { ...made, unclear: site.text, names: [] } : made;
+}
+
+/** Arguments that may be given one by one or as a list: `select("a", "b")`, `select(["a", "b"])`. */
+export function columnsIn(call: Call, values: Value[], strings: StringsAs): Column[] {
+  const flat = values.flatMap((value): Value[] => {
+    if (!is(value, "list")) return [value];
+    return [...value.items.map((item) => item.value), ...(value.open ? [unknown()] : [])];
+  });
+  if (call.open) flat.push(unknown());
+  const options = flat.flatMap((value) => (is(value, "choice") ? alternatives(call, value.options, strings) : [value]));
+  return options.map((value) => toColumn(call, value, strings));
+}
+
+/** A column that could be any of several keeps its name only if they all have the same. */
+function alternatives(site: Site, options: { value: Value }[], strings: StringsAs): Value {
+  const parts = options.map(({ value }) => toColumn(site, value, strings));
+  return columnValue(eitherOf(site, parts));
+}
+
+function eitherOf(site: Site, parts: Column[]): Column {
+  const [first, ...rest] = parts.map(nameOf);
+  return { ...combined(site, "either", parts), names: first && rest.every((name) => name === first) ? [first] : [] };
+}
+
+export function nameOf(column: Column): string | undefined {
+  return column.names?.[0] ?? (column.bare ? column.refs[0]?.path.at(-1) : undefined);
+}
+
+function blend(values: Native[]): Value {
+  const parts = values.flatMap((value) => columnIn(value) ?? []);
+  return columnValue(eitherOf(parts.at(-1) ?? { line: 1, text: "" }, parts));
+}
+
+export function columnValue(column: Column): Native {
+  const derive = (site: Site, operation: string, values: Value[]): Native =>
+    columnValue(combined(site, operation, [column, ...values.map((value) => toColumn(site, value, "literal"))]));
+  const method = (name: string, call: Call): Value => {
+    if (name === "alias" || name === "name") {
+      const names = call.args.every(isText) ? call.args.map((alias) => alias.toLowerCase()) : [];
+      return columnValue({ ...column, names });
+    }
+    if (SAME_COLUMN.test(name)) return columnValue({ ...column, print: fingerprint(column.print, name) });
+    const result = derive(call, name, [...call.args, ...call.keywords.values()]);
+    const kept = KEEPS_NAME.test(name) ? nameOf(column) : undefined;
+    return kept ? columnValue({ ...(columnIn(result) ?? column), names: [kept] }) : result;
+  };
+  const field = (site: Site, name: Value): Native => {
+    const inner = combined(site, "field", [column, toColumn(site, name, "literal")]);
+    return columnValue(isText(name) ? { ...inner, names: [name.toLowerCase()] } : inner);
+  };
+  const value: Native & { column: Column } = {
+    kind: "native",
+    data: true,
+    column,
+    blend,
+    attribute: (name, site) => ({ ...field(site, name), ...callable((call) => method(name, call)) }),
+    index: (key, site) => field(site, key),
+    operate: (operator, operands, site) =>
+      columnValue(
+        combined(
+          site,
+          operator,
+          operands.map((operand) => toColumn(site, operand, "literal")),
+        ),
+      ),
+  };
+  return value;
+}
+
+/** `Window.partitionBy("a").orderBy("b")` holds columns as an expression does. */
+export function windowValue(column: Column = constant({ line: 1, text: "" })): Native {
+  const value: Native & { column: Column } = {
+    kind: "native",
+    column,
+    call: () => value,
+    attribute: (name) =>
+      callable((call) => {
+        const strings = name === "partitionBy" || name === "orderBy" ? "name" : "literal";
+        return windowValue(combined(call, name, [column, ...columnsIn(call, call.args, strings)]));
+      }),
+  };
+  return value;
+}

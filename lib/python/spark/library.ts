@@ -1,0 +1,102 @@
+import type { Library } from "../interpreter.ts";
+import { argument, callable, is, type Native, type Unknown, unknown, type Value } from "../values.ts";
+import { columnValue, frameIn, toColumn, windowValue } from "./columns.ts";
+import { frameValue, toFrame } from "./frames.ts";
+import { type Apply, isSparkFunction, sparkFunction } from "./functions.ts";
+import { deltaTables } from "./merge.ts";
+import { pipelines } from "./pipelines.ts";
+import { brief, type Recorder } from "./recorder.ts";
+import { session } from "./session.ts";
+
+const SESSION_NAMES = /^_*(spark(_?session)?|sql_?context|hive_?context)$/i;
+const SESSION_CLASSES = /^(pyspark|databricks)\.(.*\.)?(SparkSession|DatabricksSession|SQLContext|HiveContext)$/;
+/** Only a DataFrame has these, so they give away the type of a value that is otherwise unknown. */
+const FRAME_ONLY =
+  /^(write|writeStream|writeTo|mergeInto|withColumns?(Renamed)?|selectExpr|unionByName|groupBy|create(OrReplace)?(Global)?TempView)$/;
+
+function structType(spark: Recorder, fields: Value): Value {
+  const { paths } = spark.run;
+  const add = callable(({ args: [field = null] }) => {
+    if (is(fields, "list")) paths.append(fields, field);
+    return structType(spark, fields);
+  });
+  const slots = new Map<string, Value>([["fields", fields]]).set("add", add);
+  return { kind: "object", slots, bases: [] };
+}
+
+/** PySpark, Delta Lake and Lakeflow, as the interpreter sees them. */
+export function sparkLibrary(spark: Recorder): Library {
+  const { run } = spark;
+  const apply: Apply = (callee, args, call) => run.apply(callee, args, call);
+  const [theSession, thePipelines] = [session(spark), pipelines(spark)];
+  const classes = new Map<string, Native>([
+    ["Window", windowValue()],
+    ["DeltaTable", deltaTables(spark)],
+    ["StructType", callable((call) => structType(spark, argument(call, 0, "fields") ?? run.paths.list([])))],
+    [
+      "StructField",
+      callable((call) => ({
+        kind: "object",
+        slots: new Map([["name", argument(call, 0, "name") ?? null]]),
+        bases: [],
+      })),
+    ],
+  ]);
+  const functions: Native = { kind: "native", attribute: (name) => sparkFunction(name, apply) };
+  // `reduce(DataFrame.unionByName, frames)`
+  const frameClass: Native = {
+    kind: "native",
+    attribute: (name) =>
+      callable((call) => {
+        const method = frameValue(spark, toFrame(spark, call.args[0], call)).attribute?.(name, call);
+        return run.apply(method ?? null, call.args.slice(1), call, call.keywords);
+      }),
+  };
+  const named = (name: string): Value | undefined => (SESSION_NAMES.test(name) ? theSession : undefined);
+  return {
+    named,
+    imported(path) {
+      const [, module = "", name = path] = /^(.*)\.([^.]*)$/.exec(path) ?? [];
+      if (path === "dlt" || path === "pyspark.pipelines") return thePipelines;
+      if (module === "dlt" || module === "pyspark.pipelines")
+        return thePipelines.attribute?.(name, { line: run.line, text: name });
+      if (path === "pyspark.sql.functions") return functions;
+      if (module === "pyspark.sql.functions") return isSparkFunction(name) ? sparkFunction(name, apply) : undefined;
+      if (SESSION_CLASSES.test(path)) return theSession;
+      if (!/^(pyspark|delta)\b/.test(module)) return undefined;
+      return name === "DataFrame" ? frameClass : classes.get(name);
+    },
+    // A notebook often leaves its imports to another one.
+    global(name) {
+      if (name === "display") return callable(() => null);
+      if (name === "sql" || name === "table") return theSession.attribute?.(name, { line: run.line, text: name });
+      if (name === "dlt") return thePipelines;
+      if (name === "F") return functions;
+      return (
+        named(name) ??
+        classes.get(name) ??
+        (/^(col|lit|expr|when)$/.test(name) ? sparkFunction(name, apply) : undefined)
+      );
+    },
+    attributeOfUnknown(owner, name, site) {
+      const ownerSite = { line: site.line, text: site.text.slice(0, -name.length).replace(/[\s\\.]{1,200}$/, "") };
+      if (FRAME_ONLY.test(name)) return frameValue(spark, toFrame(spark, owner, ownerSite)).attribute?.(name, site);
+      if (name === "read" || name === "readStream") return readerOfUnknown(theSession.attribute?.(name, site), owner);
+      if (name !== "alias" || owner.from.some(frameIn)) return undefined;
+      // It is a column or a DataFrame: as a column it keeps its name, and as a DataFrame it stays unknown.
+      return owner.from.length > 0
+        ? columnValue(toColumn(ownerSite, owner, "name")).attribute?.(name, site)
+        : undefined;
+    },
+    calledUnknown(call) {
+      const frames = [...call.args, ...call.keywords.values()].flatMap((value) => frameIn(value) ?? []);
+      const reason = `a DataFrame is passed to code that could not be followed, in \`${brief(call.text)}\``;
+      if (frames.length > 0) spark.lose(call, frames, reason, { unlessWritten: true });
+    },
+  };
+}
+
+/** `session.read.table(…)` is Spark's whatever the session is called, but `file.read()` is not. */
+function readerOfUnknown(reader: Value | undefined, owner: Unknown): Value | undefined {
+  return is(reader, "native") ? { ...reader, call: () => unknown(owner) } : undefined;
+}

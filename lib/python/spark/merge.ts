@@ -1,0 +1,113 @@
+import { argument, type Call, callable, entriesOf, is, isText, type Native, unknown, type Value } from "../values.ts";
+import { columnsIn, named, toColumn } from "./columns.ts";
+import { frameValue, restrict, select, toFrame } from "./frames.ts";
+import type { Column, Frame, FrameWrite } from "./program.ts";
+import type { Recorder } from "./recorder.ts";
+import { builder } from "./settings.ts";
+
+/** A table that is changed in place. `opened` is the call that named it. */
+interface Target {
+  name: Value | undefined;
+  path?: true;
+  alias?: string;
+  opened: Call;
+}
+
+type Change = Omit<FrameWrite, "name" | "line">;
+
+function frameOf(spark: Recorder, { name, path, alias, opened }: Target, call: Call, target?: true): Frame {
+  let frame: Frame;
+  if (isText(name) && path) frame = spark.frame(call, [], { step: "table", name, path, target });
+  else if (isText(name) || !target) frame = spark.table({ ...opened, line: call.line }, "DeltaTable", name, { target });
+  else frame = spark.opaque(call, [], "the table that it changes is only known at run time");
+  return alias ? spark.frame(call, [frame], { step: "alias", name: alias }) : frame;
+}
+
+function conditionOf(call: Call, position: number): Column[] {
+  const condition = argument(call, position, "condition") ?? null;
+  return condition === null ? [] : [toColumn(call, condition, "sql")];
+}
+
+/** One clause: `whenMatchedUpdate(condition, set)`, or `update(condition, set)` on the table itself. */
+function change(spark: Recorder, rows: Frame, action: string, call: Call, all: Column | undefined): Change {
+  const values = [...call.args, call.keywords.get("set"), call.keywords.get("values")].find(
+    (value) => is(value, "dict") && !value.open,
+  );
+  const columns = is(argument(call, 0, "condition"), "dict") ? [] : conditionOf(call, 0);
+  const frame = restrict(spark, rows, call, { method: "filter", use: "filter", columns });
+  if (/delete/i.test(action)) return { mode: "delete", frame: select(spark, frame, call, []) };
+  const assigned = is(values, "dict")
+    ? entriesOf(values).map(([name, value]) => ({
+        ...toColumn(call, value, "sql"),
+        names: [String(name).toLowerCase().replaceAll("`", "").split(".").at(-1) ?? ""],
+      }))
+    : columnsIn(call, [unknown()], "name");
+  const mode = /insert/i.test(action) ? "insert" : "update";
+  return { mode, byName: true, frame: select(spark, frame, call, action.endsWith("All") && all ? [all] : assigned) };
+}
+
+function merge(spark: Recorder, target: Target, source: Frame, start: Call): Native {
+  const table = frameOf(spark, target, start, true);
+  const on = { step: "join", using: [] as string[], columns: conditionOf(start, 1) } as const;
+  const matched = spark.frame(start, [table, source], { ...on, how: "inner" });
+  const unmatched = spark.frame(start, [source, table], { ...on, how: "leftanti" });
+  const clause = (action: string, call: Call, condition: Column[] = []): Change => {
+    const rows = restrict(spark, /insert/i.test(action) ? unmatched : matched, call, {
+      method: "filter",
+      use: "filter",
+      columns: condition,
+    });
+    return { ...change(spark, rows, action, call, named(call, "*", source)), path: target.path };
+  };
+  const chain = (changes: Change[]): Native => ({
+    kind: "native",
+    attribute: (method) =>
+      callable((call): Value => {
+        if (method === "execute" || method === "merge") {
+          spark.write({ ...target.opened, line: start.line }, target.name, changes);
+          return unknown();
+        }
+        if (!method.startsWith("when")) return chain(changes);
+        if (/Update|Insert|Delete/.test(method)) return chain([...changes, clause(method, call)]);
+        // Spark's own spelling: `.whenMatched(condition).update(values)`
+        return builder((action, next) => chain([...changes, clause(action, next, conditionOf(call, 0))]));
+      }),
+  });
+  return chain([]);
+}
+
+export function mergeInto(spark: Recorder, source: Frame, call: Call): Native {
+  return merge(spark, { name: argument(call, 0, "table"), opened: call }, source, call);
+}
+
+function deltaTable(spark: Recorder, target: Target): Native {
+  const method = (name: string, call: Call): Value => {
+    const [first] = call.args;
+    if (name === "alias")
+      return deltaTable(spark, { ...target, alias: isText(first) ? first.toLowerCase() : undefined });
+    if (name === "toDF") return frameValue(spark, frameOf(spark, target, call));
+    if (name === "merge") return merge(spark, target, toFrame(spark, argument(call, 0, "source"), call), call);
+    if (name === "update" || name === "delete") {
+      const only = change(spark, frameOf(spark, target, call, true), name, call, undefined);
+      spark.write({ ...target.opened, line: call.line }, target.name, [{ ...only, path: target.path }]);
+    }
+    return unknown();
+  };
+  return { kind: "native", attribute: (name) => callable((call) => method(name, call)) };
+}
+
+/** `DeltaTable.forName(spark, name)` and `DeltaTable.forPath(spark, path)` */
+export function deltaTables(spark: Recorder): Native {
+  const open = (call: Call, path?: true): Native => {
+    const name = argument(call, 1, "tableOrViewName", "path");
+    const opened = { ...call, written: () => call.written(1) };
+    if (!path && isText(name)) spark.add({ step: "probe", line: call.line, name });
+    else if (!path) spark.unresolved(opened, "DeltaTable.forName", name);
+    return deltaTable(spark, { name, path, opened });
+  };
+  return {
+    kind: "native",
+    attribute: (name) =>
+      /^for(Name|Path)$/.test(name) ? callable((call) => open(call, name === "forPath" || undefined)) : undefined,
+  };
+}

@@ -1,0 +1,93 @@
+import type { IndirectUse } from "../../model/query.ts";
+import type { Write, WriteTarget } from "../../model/script.ts";
+
+/** A column by name: `col("o.amount")`, or `orders["amount"]`, which also says whose it is. */
+export interface Reference {
+  path: string[];
+  of?: Frame;
+}
+
+export interface Column {
+  line: number;
+  text: string;
+  print: number;
+  refs: Reference[];
+  /** The SQL expressions in it: `expr("a + b")`. */
+  sql: string[];
+  /** DataFrames whose collected values are in it. */
+  collected: Frame[];
+  /** It is just its one reference or its one SQL expression. */
+  bare?: boolean;
+  /** Several for a generator: `posexplode(a).alias("at", "item")`. None where they cannot be known. */
+  names?: string[];
+  /** Some of it could not be followed: this expression. */
+  unclear?: string;
+}
+
+export type Step =
+  | { step: "table"; name: string; path?: true; target?: true }
+  /** `textLine` is the file line of the text's first line, where it is known. */
+  | { step: "sql"; text: string; textLine?: number }
+  | { step: "opaque"; reason: string }
+  /** With no input, rows that the code itself makes. */
+  | { step: "select"; columns: Column[] }
+  | { step: "withColumns"; columns: Column[] }
+  | { step: "drop"; columns: Column[] }
+  | { step: "rename"; from: string; to: string }
+  | { step: "toDF"; names: string[] }
+  | { step: "alias"; name: string }
+  /** Changes the rows and keeps the columns. */
+  | { step: "rows"; method: string; use: IndirectUse; columns: Column[] }
+  | { step: "join"; how: string; using: string[]; columns: Column[] }
+  | { step: "set"; method: string; byName: boolean };
+
+export type Frame = Step & { id: number; line: number; inputs: Frame[] };
+
+export interface FrameWrite extends WriteTarget, Pick<Write, "byName" | "columns"> {
+  frame?: Frame;
+}
+
+export type Effect =
+  /** One statement: a merge has a write for each of its clauses. */
+  | { step: "write"; line: number; writes: FrameWrite[]; schema?: string }
+  | { step: "drop-view"; line: number; name: string }
+  /** Asks whether a table exists, and reads none of it. */
+  | { step: "probe"; line: number; name: string }
+  /** A DataFrame goes somewhere that cannot be named. */
+  | { step: "lost"; line: number; reason: string; frames: Frame[]; unlessWritten?: true };
+
+export type Event = (Frame | Effect) & {
+  /** It comes from the top level of another file, whose own tasks account for its writes. */
+  borrowed?: true;
+};
+
+/** A call whose table or SQL is only known when the code runs. */
+export interface Unresolved {
+  call: string;
+  expression: string;
+  line: number;
+}
+
+/** What a file does with Spark, in order. */
+export interface Program {
+  events: Event[];
+  unresolved: Unresolved[];
+  /** The views that it defines for its Lakeflow pipeline. */
+  pipelineViews: string[];
+  isPipeline: boolean;
+}
+
+export function isFrame(event: Event): event is Frame {
+  return "id" in event;
+}
+
+/** The frames that a frame is made from, through its inputs or through values collected from them. */
+export function ingredientsOf(frame: Frame): Frame[] {
+  return "columns" in frame ? [...frame.inputs, ...frame.columns.flatMap(({ collected }) => collected)] : frame.inputs;
+}
+
+export function fingerprint(...parts: (string | number | undefined)[]): number {
+  let hash = 0x811c9dc5;
+  for (const character of parts.join(" ")) hash = Math.imul(hash ^ character.charCodeAt(0), 0x01000193);
+  return hash >>> 1;
+}

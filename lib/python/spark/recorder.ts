@@ -1,0 +1,144 @@
+import { hasHole, showHoles, structuralHole } from "../holes.ts";
+import type { Interpreter } from "../interpreter.ts";
+import { conflicts, LimitReached } from "../paths.ts";
+import { type Call, isText, type Native, type Site, type Value, type When } from "../values.ts";
+import type { Effect, Event, Frame, FrameWrite, Program, Step } from "./program.ts";
+
+const MAX_EVENTS = 20_000;
+const MAX_SQL = 4_000_000;
+
+/** Collects the program while the interpreter runs. */
+export class Recorder {
+  readonly program: Program = { events: [], unresolved: [], pipelineViews: [], isPipeline: false };
+  /** Pipeline functions run only once their whole file has. */
+  readonly deferred: (() => void)[] = [];
+  readonly run: Interpreter;
+  /** The same function for every DataFrame, as `Native.blend` needs. */
+  blend: Native["blend"];
+  borrowing = false;
+  private readonly views = new Map<string, When>();
+  private readonly streaming = new Set<Frame>();
+  private lastWrite: { write: FrameWrite; when: When } | undefined;
+  private sqlLength = 0;
+
+  constructor(run: Interpreter) {
+    this.run = run;
+  }
+
+  add(event: Event): void {
+    if (this.program.events.length >= MAX_EVENTS) throw new LimitReached(`it makes over ${MAX_EVENTS} Spark calls`);
+    if (this.borrowing) event.borrowed = true;
+    this.program.events.push(event);
+  }
+
+  frame({ line }: Pick<Site, "line">, inputs: Frame[], step: Step): Frame {
+    const frame = { ...step, id: this.program.events.length, line, inputs };
+    this.add(frame);
+    if (inputs.some((input) => this.streams(input))) this.asStream(frame);
+    return frame;
+  }
+
+  asStream(frame: Frame): Frame {
+    this.streaming.add(frame);
+    return frame;
+  }
+
+  streams(frame: Frame): boolean {
+    return this.streaming.has(frame);
+  }
+
+  runDeferred(): void {
+    for (const action of this.deferred) action();
+    this.deferred.length = 0;
+  }
+
+  opaque(site: Site, inputs: Frame[], reason: string): Frame {
+    return this.frame(site, inputs, { step: "opaque", reason });
+  }
+
+  /** Notes a name that only the running code knows, and describes it. */
+  unresolved(call: Call, method: string, value: Value | undefined, warn = true): string {
+    const written = call.written(0) ?? call.written([...call.keywords.keys()][0] ?? "") ?? call.text;
+    if (warn) this.program.unresolved.push({ call: method, expression: written, line: call.line });
+    return `\`${brief(typeof value === "string" ? showHoles(value) : written)}\``;
+  }
+
+  table(call: Call, method: string, name: Value | undefined, more: { target?: true } = {}): Frame {
+    if (isText(name) && name.trim()) return this.frame(call, [], { step: "table", ...mentionOf(name), ...more });
+    return this.opaque(call, [], `${method} reads ${this.unresolved(call, method, name)}, ${AT_RUN_TIME}`);
+  }
+
+  sql(site: Site, text: string, textLine: number | undefined): Frame {
+    this.sqlLength += text.length;
+    if (this.sqlLength > MAX_SQL) throw new LimitReached(`it runs over ${MAX_SQL} characters of SQL`);
+    const expression = hasHole(text) ? structuralHole(text)?.slice(1, -1) : undefined;
+    if (expression) this.program.unresolved.push({ call: "spark.sql", expression, line: site.line });
+    const frame = this.frame(site, [], { step: "sql", text, textLine });
+    return /\b(from|join)\s+stream\b/i.test(text) ? this.asStream(frame) : frame;
+  }
+
+  write(call: Call, name: Value | undefined, writes: Omit<FrameWrite, "name" | "line">[], schema?: string): void {
+    const { line } = call;
+    if (!isText(name) || !name.trim()) {
+      const target = this.unresolved(call, "", name, false);
+      this.lose(
+        call,
+        writes.flatMap(({ frame }) => frame ?? []),
+        `it writes to ${target}, ${AT_RUN_TIME}`,
+      );
+      return;
+    }
+    const named = writes.map((write) => ({ ...write, line, ...(write.path ? { name } : mentionOf(name)) }));
+    const [only] = named;
+    if (only && named.length === 1 && this.continuesLastWrite(only)) return;
+    if (only?.temporary) this.redefine(only);
+    this.add({ step: "write", line, writes: named, ...(schema ? { schema } : {}) });
+    this.lastWrite = only && named.length === 1 ? { write: only, when: this.run.paths.assumed } : undefined;
+  }
+
+  lose(
+    { line }: Site,
+    frames: Frame[],
+    reason: string,
+    more: Pick<Effect & { step: "lost" }, "unlessWritten"> = {},
+  ): void {
+    this.add({ step: "lost", line, reason, frames, ...more });
+  }
+
+  /** One call that writes whichever of several DataFrames a variable holds is one write of them all. */
+  private continuesLastWrite(write: FrameWrite): boolean {
+    const { events } = this.program;
+    const [last, event] = [this.lastWrite, events.at(-1)];
+    if (!last?.write.frame || !write.frame || event?.step !== "write" || event.writes[0] !== last.write) return false;
+    const same = (["name", "line", "mode"] as const).every((key) => last.write[key] === write[key]);
+    if (!same || !conflicts(last.when, this.run.paths.assumed)) return false;
+    if (last.write.frame === write.frame) return true;
+    events.pop();
+    const byName = write.mode === "create" || Boolean(write.byName);
+    last.write.frame = this.frame(write, [last.write.frame, write.frame], { step: "set", method: "either", byName });
+    events.push(event);
+    return true;
+  }
+
+  /** A view that is replaced on only some paths keeps the sources that it had. */
+  private redefine(view: FrameWrite): void {
+    const { assumed } = this.run.paths;
+    const before = this.views.get(view.name);
+    if (before && [...assumed].some(([test, way]) => before.get(test) !== way))
+      Object.assign(view, { mode: "insert", byName: true });
+    this.views.set(view.name, assumed);
+  }
+}
+
+export const AT_RUN_TIME = "which is only known at run time";
+
+/** ``delta.`/mnt/orders` `` is a path. */
+function mentionOf(name: string): { name: string; path?: true } {
+  const path = /^\w+\.`([^`]*\/[^`]*)`$/.exec(name.trim())?.[1];
+  return path ? { name: path, path: true } : { name: name.trim() };
+}
+
+export function brief(text: string): string {
+  const flat = text.slice(0, 400).replace(/\s+/g, " ").trim();
+  return flat.length > 80 ? `${flat.slice(0, 80)}…` : flat;
+}

@@ -1,0 +1,66 @@
+import { argument, type Call, isText, type Native, unknown, type Value } from "../values.ts";
+import { frameValue } from "./frames.ts";
+import type { Frame, FrameWrite } from "./program.ts";
+import type { Recorder } from "./recorder.ts";
+import { builder, FILE_FORMATS, formatOf, isTableName, outsideSystem, type Settings } from "./settings.ts";
+
+type Manner = Pick<FrameWrite, "mode" | "byName">;
+const APPEND: Manner = { mode: "insert", byName: true };
+
+/** `df.write` and `df.writeStream` */
+export function writer(spark: Recorder, frame: Frame, streaming: boolean): Native {
+  const { run } = spark;
+  const finish = (method: string, call: Call, settings: Settings): Value | undefined => {
+    const mode = settings.get("mode") ?? "error";
+    const replaces = !streaming && isText(mode) && mode.toLowerCase() !== "append" && !settings.has("replacewhere");
+    const manner: Manner = replaces ? { mode: "create" } : APPEND;
+    const name = argument(call, 0, "name", "tableName", "path");
+    const path = settings.get("path");
+    const handler = settings.get("foreachbatch");
+    if (method === "insertInto") spark.write(call, name, [{ frame, mode: "insert" }]);
+    else if (/^(saveAsTable|toTable|table)$/.test(method))
+      spark.write(call, name, [{ frame, ...manner, ...(isText(path) ? { location: path } : {}) }]);
+    else if (method === "start" && handler !== undefined)
+      run.apply(handler, [frameValue(spark, frame), unknown()], call);
+    else if (/^(save|start|jdbc)$/.test(method) || FILE_FORMATS.test(method))
+      save(
+        spark,
+        call,
+        { frame, ...manner },
+        formatOf(method, settings),
+        method === "jdbc" ? undefined : (name ?? path),
+        settings,
+      );
+    else return undefined;
+    return unknown();
+  };
+  // On a value of unknown type, `write` may be a file's.
+  return { ...builder(finish), call: () => unknown() };
+}
+
+function save(
+  spark: Recorder,
+  call: Call,
+  write: Manner & { frame: Frame },
+  format: string,
+  location: Value | undefined,
+  settings: Settings,
+): void {
+  const view = settings.get("queryname");
+  if (format === "memory") spark.write(call, view, [{ ...write, mode: "create", temporary: true }]);
+  else if (format === "console" || format === "noop") return;
+  else if (location === undefined)
+    spark.lose(call, [write.frame], `it writes to ${outsideSystem(format, settings)}, outside the catalog`);
+  else
+    spark.write(call, location, [isText(location) && isTableName(format, location) ? write : { ...write, path: true }]);
+}
+
+/** `df.writeTo(name)` */
+export function tableWriter(spark: Recorder, frame: Frame, start: Call): Native {
+  return builder((method) => {
+    const replaces = /^(create|replace|createOrReplace)$/.test(method);
+    if (!replaces && !/^(append|overwrite|overwritePartitions)$/.test(method)) return undefined;
+    spark.write(start, argument(start, 0, "table"), [{ frame, ...(replaces ? { mode: "create" } : APPEND) }]);
+    return null;
+  });
+}

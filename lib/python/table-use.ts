@@ -1,0 +1,85 @@
+import type { LocalDiagnostic } from "../model/diagnostic.ts";
+import type { TableMention } from "../model/script.ts";
+import type { Json } from "../model/task.ts";
+import type { Interpreter } from "./interpreter.ts";
+import type { Unresolved } from "./spark/program.ts";
+import { trace } from "./spark/trace.ts";
+import type { PythonModule } from "./syntax.ts";
+import { runUncalled } from "./uncalled.ts";
+import { dictOf, entriesOf, is, type Scope, unknown, type Value } from "./values.ts";
+
+/** How Lakehouse Plumber calls the function that an action names. */
+export interface EntryCall {
+  function: string;
+  parameters: Json;
+  /** `f(df, spark, parameters)`, `f(spark, parameters)`, or `f(version, **parameters)`. */
+  convention: "transform" | "load" | "snapshot";
+}
+
+/** Names are as written. */
+export interface TableUse {
+  reads: TableMention[];
+  writes: TableMention[];
+  /** `line` is the file line of the text's first line. A text that is only partly known has holes. */
+  sql: { text: string; line: number }[];
+  /** The temporary views that the file makes. */
+  views: string[];
+  unresolved: Unresolved[];
+  errors: LocalDiagnostic[];
+}
+
+/** Lakehouse Plumber replaces `{catalog}` in a file's text, so in an f-string these need no Python value. */
+const TOKENS = new Set(
+  "catalog schema table bronze_schema silver_schema gold_schema migration_schema old_schema".split(" "),
+);
+
+function fromJson(run: Interpreter, json: Json): Value {
+  if (json === null || typeof json !== "object") return json;
+  if (Array.isArray(json)) return run.paths.list(json.map((item) => fromJson(run, item)));
+  return dictOf(Object.entries(json).map(([key, value]) => [key, fromJson(run, value)]));
+}
+
+function callEntry(run: Interpreter, scope: Scope, entry: EntryCall): void {
+  const callee = scope.slots.get(entry.function) ?? null;
+  const parameters = fromJson(run, entry.parameters ?? {});
+  const site = { line: run.line, text: entry.function };
+  const session = run.library.named("spark") ?? null;
+  if (entry.convention === "snapshot") {
+    const keywords = is(parameters, "dict") ? entriesOf(parameters) : [];
+    run.apply(callee, [unknown()], site, new Map(keywords.map(([key, value]) => [String(key), value])));
+  } else run.apply(callee, [...(entry.convention === "transform" ? [unknown()] : []), session, parameters], site);
+}
+
+function distinct<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
+  const first = new Map<string, Item>();
+  for (const item of items) if (!first.has(keyOf(item))) first.set(keyOf(item), item);
+  return [...first.values()];
+}
+
+/** The tables that a whole file could read or write, whether or not its functions are called. */
+export function findTableUse(module: PythonModule, entry?: EntryCall): TableUse {
+  const { events, unresolved, stopped } = trace({ file: "main", tokens: TOKENS }, (spark, scope) => {
+    spark.run.runModule(module, scope);
+    if (entry) callEntry(spark.run, scope, entry);
+    spark.runDeferred();
+    runUncalled(spark.run);
+    spark.runDeferred();
+  });
+  const mention = ({ name, line, path }: TableMention): TableMention => ({ name, line, ...(path ? { path } : {}) });
+  const targets = events.flatMap((event) => (event.step === "write" ? event.writes : []));
+  const views = new Set(targets.filter(({ temporary }) => temporary).map(({ name }) => name.toLowerCase()));
+  const reads = events
+    .filter((event) => event.step === "table" || event.step === "probe" || event.step === "drop-view")
+    .filter((event) => !views.has(event.name.toLowerCase()) && !("target" in event && event.target));
+  const sql = events.flatMap((event) =>
+    event.step === "sql" ? [{ text: event.text, line: event.textLine ?? event.line }] : [],
+  );
+  return {
+    reads: distinct(reads.map(mention), ({ name }) => name),
+    writes: distinct(targets.filter(({ temporary }) => !temporary).map(mention), ({ name }) => name),
+    sql: distinct(sql, ({ text }) => text),
+    views: [...views],
+    unresolved: distinct(unresolved, (place) => JSON.stringify(place)),
+    errors: stopped ? [...module.errors, stopped] : module.errors,
+  };
+}
