@@ -1,0 +1,107 @@
+import { range } from "../jinja/globals.ts";
+import { getAttribute } from "../jinja/python/access.ts";
+import { asInteger, asNumber, asString, bind, required } from "../jinja/python/arguments.ts";
+import { spendOnItems, spendOnText } from "../jinja/python/budget.ts";
+import { sorted, update } from "../jinja/python/collection-methods.ts";
+import { fail } from "../jinja/python/errors.ts";
+import { binary, negate } from "../jinja/python/operators.ts";
+import { joined, repr, str } from "../jinja/python/printing.ts";
+import {
+  type Callable,
+  callValue,
+  dictGet,
+  float,
+  iterate,
+  type Kwargs,
+  truthy,
+  tuple,
+  typeName,
+  type Value,
+} from "../jinja/python/values.ts";
+
+/** A method, or else a dictionary's item: LeapSQL's manual writes `this.meta.refresh`. */
+export function attributeOf(holder: Value, name: string): Value | undefined {
+  const attribute = getAttribute(holder, name);
+  if (attribute !== undefined) return attribute;
+  if (typeof holder === "string" && name === "elems") return () => iterate(holder);
+  return holder instanceof Map ? dictGet(holder, name) : undefined;
+}
+
+function ordered(items: Value[], kwargs: Kwargs, reverse: boolean): Value[] {
+  const key = kwargs.get("key");
+  return sorted(items, (item) => (key ? callValue(key, [item]) : item), reverse);
+}
+
+function extreme(greatest: boolean): Callable {
+  return (args, kwargs) => {
+    const [first] = ordered(args.length === 1 ? iterate(required(args[0])) : args, kwargs, greatest);
+    return first === undefined ? fail("there is no least or greatest of nothing") : first;
+  };
+}
+
+function parsedNumber(value: Value, pattern: RegExp): number {
+  if (typeof value !== "string") return asNumber(value);
+  return pattern.test(value) ? Number(value) : fail(`${repr(value)} is not such a number`);
+}
+
+function lengthOf(value: Value): number {
+  if (typeof value === "string" || Array.isArray(value)) return value.length;
+  return value instanceof Map ? value.size : fail(`'${typeName(value)}' object has no length`);
+}
+
+/** Starlark fixes the hash of a string as Java's. */
+function hashOf(text: string): number {
+  spendOnText(text.length);
+  let hash = 0;
+  for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
+  return hash;
+}
+
+export const BUILTINS: ReadonlyMap<string, Value> = new Map(
+  Object.entries<Callable>({
+    abs: ([value]) => (asNumber(value) < 0 ? negate(required(value)) : required(value)),
+    all: ([items]) => iterate(required(items)).every(truthy),
+    any: ([items]) => iterate(required(items)).some(truthy),
+    bool: ([value]) => truthy(value),
+    chr: ([code]) => String.fromCodePoint(asInteger(code)),
+    dict: ([source], kwargs) => update(new Map(), source, kwargs),
+    enumerate: (args, kwargs) => {
+      const [items, start = 0] = bind("enumerate", ["iterable", "start"], args, kwargs);
+      return iterate(required(items)).map((item, index) => tuple([asInteger(start) + index, item]));
+    },
+    fail: (args) => fail(joined(args, " ", str).slice(0, 300)),
+    float: ([value = 0]) => float(parsedNumber(value, /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i)),
+    getattr: ([holder, name, fallback]) => {
+      const value = attributeOf(required(holder), asString(name));
+      if (value !== undefined) return value;
+      return fallback === undefined ? fail(`there is no attribute ${asString(name)}`) : fallback;
+    },
+    hasattr: ([holder, name]) => attributeOf(required(holder), asString(name)) !== undefined,
+    hash: ([text]) => hashOf(asString(text)),
+    int: ([value = 0, base]) => {
+      if (base === undefined) return Math.trunc(parsedNumber(value, /^[-+]?\d+$/));
+      const number = Number.parseInt(asString(value), asInteger(base));
+      return Number.isNaN(number) ? fail(`${repr(value)} is not such a number`) : number;
+    },
+    len: ([value]) => lengthOf(required(value)),
+    list: ([items = []]) => [...iterate(items)],
+    max: extreme(true),
+    min: extreme(false),
+    ord: ([text]) => asString(text).codePointAt(0) ?? fail("ord() needs a character"),
+    print: () => null,
+    range,
+    repr: ([value]) => repr(required(value)),
+    reversed: ([items]) => [...iterate(required(items))].reverse(),
+    sorted: ([items], kwargs) => ordered(iterate(required(items)), kwargs, truthy(kwargs.get("reverse"))),
+    str: ([value = ""]) => str(value),
+    sum: ([items, start = 0]) => iterate(required(items)).reduce((total, item) => binary("+", total, item), start),
+    tuple: ([items = []]) => tuple(iterate(items)),
+    type: ([value]) => (typeof value === "string" ? "string" : typeName(required(value))),
+    zip: (args) => {
+      const lists = args.map(iterate);
+      const length = lists.reduce((least, list) => Math.min(least, list.length), lists[0]?.length ?? 0);
+      spendOnItems(length * lists.length);
+      return Array.from({ length }, (_, index) => tuple(lists.map((list) => list[index] ?? null)));
+    },
+  }),
+);

@@ -1,0 +1,215 @@
+import { getItem, setItem, slice } from "../jinja/python/access.ts";
+import { asString } from "../jinja/python/arguments.ts";
+import { checkItems, deeper, spend } from "../jinja/python/budget.ts";
+import { update } from "../jinja/python/collection-methods.ts";
+import { fail } from "../jinja/python/errors.ts";
+import { repr } from "../jinja/python/printing.ts";
+import {
+  type Callable,
+  callValue,
+  type Dict,
+  dictSet,
+  float,
+  iterate,
+  NO_KWARGS,
+  truthy,
+  tuple,
+  typeName,
+  type Value,
+} from "../jinja/python/values.ts";
+import { Scope } from "../jinja/scope.ts";
+import type { FunctionSyntax, Generator, Node, NodeOf, Statement, StatementOf } from "../python/syntax.ts";
+import { attributeOf, BUILTINS } from "./builtins.ts";
+import { applyBinary, applyUnary } from "./operators.ts";
+import { boundParameters } from "./parameters.ts";
+
+type Jump = "break" | "continue" | { returned: Value };
+
+/** Runs the syntax of one source text. It must be called inside `withBudget`, which bounds its steps and sizes. */
+export class Evaluator {
+  readonly #text: string;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  run(body: Statement[], scope: Scope): Jump | undefined {
+    for (const statement of body) {
+      const jump = this.#execute(statement, scope);
+      if (jump) return jump;
+    }
+    return undefined;
+  }
+
+  evaluate(node: Node, scope: Scope): Value {
+    spend(1);
+    const inner = (part: Node | null | undefined): Value => (part ? this.evaluate(part, scope) : null);
+    switch (node.is) {
+      case "literal":
+        return typeof node.value === "number" && /^[\d_]*[.e]/i.test(this.#source(node))
+          ? float(node.value)
+          : node.value;
+      case "name":
+        return present(scope.get(node.name), () => BUILTINS.get(node.name) ?? fail(`${node.name} is not defined`));
+      case "attribute":
+        return this.#attribute(node, scope);
+      case "index": {
+        const [holder, key] = [inner(node.of), inner(node.key)];
+        return present(getItem(holder, key), () =>
+          fail(`${this.#source(node.of)} has no item ${repr(key).slice(0, 60)}`),
+        );
+      }
+      case "slice":
+        return slice(inner(node.of), inner(node.bounds[0]), inner(node.bounds[1]), inner(node.bounds[2]));
+      case "call":
+        return this.#call(node, scope);
+      case "binary": {
+        const left = inner(node.left);
+        if (node.operator !== "and" && node.operator !== "or")
+          return applyBinary(node.operator, left, inner(node.right));
+        return truthy(left) === (node.operator === "or") ? left : inner(node.right);
+      }
+      case "unary":
+        return applyUnary(node.operator, inner(node.of));
+      case "conditional":
+        return inner(truthy(inner(node.test)) ? node.yes : node.no);
+      case "list": {
+        // Lists and tuples have one shape in the syntax; only a list opens with a bracket of its own.
+        const isList = this.#text[node.from] === "[" && node.items[0]?.from !== node.from;
+        return isList ? node.items.map(inner) : tuple(node.items.map(inner));
+      }
+      case "dict": {
+        const dict: Dict = new Map();
+        for (const [key, value] of node.entries) {
+          if (key) dictSet(dict, inner(key), inner(value));
+          else update(dict, inner(value), NO_KWARGS);
+        }
+        return dict;
+      }
+      case "comprehension": {
+        const { key, value } = node;
+        const turns = this.turns(node.generators, scope);
+        if (!key) return Array.from(turns, (turn) => this.evaluate(value, turn));
+        const dict: Dict = new Map();
+        for (const turn of turns) dictSet(dict, this.evaluate(key, turn), this.evaluate(value, turn));
+        return dict;
+      }
+      case "lambda":
+        return this.#define(node, scope);
+      default:
+        return fail(`${this.#source(node)} is not Starlark`);
+    }
+  }
+
+  /** A scope for each turn of `for a in b if c …`. */
+  *turns([generator, ...rest]: Generator[], scope: Scope): Iterable<Scope> {
+    if (!generator) yield scope;
+    else if ("test" in generator) {
+      if (truthy(this.evaluate(generator.test, scope))) yield* this.turns(rest, scope);
+    } else {
+      for (const item of iterate(this.evaluate(generator.source, scope))) {
+        const turn = new Scope(scope);
+        this.#assign(generator.target, item, turn);
+        yield* this.turns(rest, turn);
+      }
+    }
+  }
+
+  #execute(statement: Statement, scope: Scope): Jump | undefined {
+    spend(1);
+    switch (statement.is) {
+      case "expression":
+        this.evaluate(statement.value, scope);
+        return undefined;
+      case "assign": {
+        const value = this.evaluate(statement.value, scope);
+        for (const target of statement.targets) this.#assign(target, value, scope);
+        return undefined;
+      }
+      case "update":
+        this.#update(statement, scope);
+        return undefined;
+      case "def":
+        scope.assign(statement.name, this.#define(statement, scope));
+        return undefined;
+      case "if":
+        return this.run(truthy(this.evaluate(statement.test, scope)) ? statement.yes : statement.no, scope);
+      case "for":
+        for (const item of iterate(this.evaluate(statement.source, scope))) {
+          this.#assign(statement.target, item, scope);
+          const jump = this.run(statement.body, scope);
+          if (jump && jump !== "continue") return jump === "break" ? undefined : jump;
+        }
+        return undefined;
+      case "return":
+        return { returned: statement.value ? this.evaluate(statement.value, scope) : null };
+      case "break":
+      case "continue":
+        return statement.is;
+      default:
+        return fail(`Starlark has no ${statement.is === "either" ? "try or match" : statement.is} statement`);
+    }
+  }
+
+  #assign(target: Node, value: Value, scope: Scope): void {
+    spend(1);
+    if (target.is === "name") scope.assign(target.name, value);
+    else if (target.is === "index") setItem(this.evaluate(target.of, scope), this.evaluate(target.key, scope), value);
+    else if (target.is === "list") {
+      const items = [...iterate(value)];
+      if (items.length !== target.items.length)
+        fail(`cannot unpack ${items.length} values into ${this.#source(target)}`);
+      for (const [index, part] of target.items.entries()) this.#assign(part, items[index] ?? null, scope);
+    } else fail(`cannot assign to ${this.#source(target)}`);
+  }
+
+  /** `+=` extends a list in place, so that its other names see the change. */
+  #update({ target, operator, value }: StatementOf<"update">, scope: Scope): void {
+    const [held, operand] = [this.evaluate(target, scope), this.evaluate(value, scope)];
+    if (operator === "+" && Array.isArray(held) && typeName(held) === "list") {
+      for (const item of [...iterate(operand)]) checkItems(held.push(item));
+    } else this.#assign(target, applyBinary(operator, held, operand), scope);
+  }
+
+  /** Where a value lacks the attribute, the host may still know the dotted name, as LeapSQL does `env.HOME`. */
+  #attribute({ of, name }: NodeOf<"attribute">, scope: Scope): Value {
+    return present(attributeOf(this.evaluate(of, scope), name), () => {
+      const dotted = of.is === "name" ? scope.get(`${of.name}.${name}`) : undefined;
+      return dotted ?? fail(`${this.#source(of)} has no attribute ${name}`);
+    });
+  }
+
+  #call(node: NodeOf<"call">, scope: Scope): Value {
+    const callee = this.evaluate(node.callee, scope);
+    let args: Value[] = [];
+    const kwargs = new Map<string, Value>();
+    for (const { name, value: written } of node.args) {
+      const value = this.evaluate(written, scope);
+      if (name === undefined) args.push(value);
+      else if (name === "*") args = args.concat([...iterate(value)]);
+      else if (name !== "**") kwargs.set(name, value);
+      else for (const [key, item] of update(new Map(), value, NO_KWARGS)) kwargs.set(asString(key), item);
+    }
+    return callValue(callee, args, kwargs);
+  }
+
+  #define(syntax: FunctionSyntax, scope: Scope): Callable {
+    const defaults = syntax.parameters.map((parameter) => parameter.default && this.evaluate(parameter.default, scope));
+    return (args, kwargs) =>
+      deeper(() => {
+        const local = new Scope(scope);
+        for (const [name, value] of boundParameters(syntax, defaults, args, kwargs)) local.assign(name, value);
+        const jump = this.run(syntax.body, local);
+        return typeof jump === "object" ? jump.returned : null;
+      });
+  }
+
+  #source({ from, to }: Node): string {
+    return this.#text.slice(from, Math.min(to, from + 60));
+  }
+}
+
+/** `??` would take None for absent. */
+function present(value: Value | undefined, otherwise: () => Value): Value {
+  return value === undefined ? otherwise() : value;
+}
