@@ -1,0 +1,79 @@
+import { asString, bind } from "../../jinja/python/arguments.ts";
+import { TemplateError } from "../../jinja/python/errors.ts";
+import { fromJson } from "../../jinja/python/json.ts";
+import { Attributes, type Callable, type Value } from "../../jinja/python/values.ts";
+import type { Variables } from "../../jinja/scope.ts";
+import { MacroModule, type Macros } from "./macros.ts";
+import type { Model } from "./names.ts";
+import type { Settings } from "./settings.ts";
+
+/** The template is sound, but needs a value that only a run has. */
+export class RunTimeValue extends TemplateError {
+  constructor(what: string) {
+    super(`${what} is only known at run time`);
+  }
+}
+
+/** `{{ this }}` prints the model's table. */
+class This extends Attributes {
+  readonly #table: string;
+
+  constructor({ table, name, schema, frontmatter }: Model) {
+    const { materialized, owner, tags, meta } = frontmatter;
+    super("this", {
+      name,
+      ...(schema !== undefined && { schema }),
+      materialized: materialized ?? "table",
+      owner: owner ?? "",
+      tags: fromJson(tags ?? []),
+      meta: fromJson(meta ?? {}),
+    });
+    this.#table = table.name;
+  }
+
+  override text(): string {
+    return this.#table;
+  }
+}
+
+const variable: Callable = (args, kwargs) => {
+  const [name, fallback] = bind("var", ["name", "default"], args, kwargs);
+  if (fallback === undefined) throw new RunTimeValue(`the variable ${asString(name)}`);
+  return fallback;
+};
+
+const environmentVariable: Callable = (args, kwargs) => bind("env.get", ["name", "default"], args, kwargs)[1] ?? null;
+
+/** The process's variables are never read: lineage depends on the files alone, so each has its default. */
+export function globalsOf(model: Model, settings: Settings, macros: Macros): Variables {
+  const { environment, target, folders } = settings;
+  const { description: _description, tests: _tests, ...own } = model.frontmatter;
+  const project = {
+    project_name: settings.name,
+    version: settings.version,
+    default_schema: target.schema,
+    models_dir: folders.models.slice(0, -1),
+    seeds_dir: folders.seeds.slice(0, -1),
+    macros_dir: folders.macros.slice(0, -1),
+  };
+  const values = new Map<string, Value>([
+    ["var", variable],
+    ...[...macros].map(([name, run]): [string, Value] => [name, new MacroModule(run)]),
+    ["env", environment],
+    ["env.get", environmentVariable],
+    ["config", fromJson(withoutUnset({ ...project, ...own }))],
+    ["target", fromJson(withoutUnset({ ...target, name: environment }))],
+    ["this", new This(model)],
+  ]);
+  return {
+    get(name) {
+      const isUnknown = /^env\.|^(?:target\.(?:type|schema|database)|this\.schema)$/.test(name) && !values.has(name);
+      if (isUnknown) throw new RunTimeValue(name);
+      return values.get(name);
+    },
+  };
+}
+
+function withoutUnset(fields: object): object {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined && value !== null));
+}

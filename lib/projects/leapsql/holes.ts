@@ -1,0 +1,107 @@
+import type { Expression, Opaque, Output, Projection, Source } from "../../model/query.ts";
+import { type ParsedStatement, packed, type Script } from "../../model/script.ts";
+import { assembleScript } from "../../sql/assemble.ts";
+import type { Hole, Piece } from "./render-template.ts";
+
+/** SQL in which each hole that stands for a name, a value or a query is a placeholder name, and any other is left out. */
+export interface PatchedSql {
+  text: string;
+  lines: number[];
+  /** The placeholder `unrendered_N_` is the Nth of these, as written. */
+  sources: string[];
+  /** The holes that are outside strings and comments. */
+  inCode: Set<Hole>;
+}
+
+const PLACEHOLDER = /unrendered_(\d+)_/;
+const STRING_OR_COMMENT = /'[^']*('|$)|--.*(\n|$)|\/\*[\s\S]*?(\*\/|$)|"[^"]*("|$)/g;
+const BEFORE_QUERY = /(?:^|;|\b(?:union|intersect|except)(?:\s+(?:all|distinct))?|\b(?:as|from|join|exists)\s*\()$/i;
+const BEFORE_OPERAND =
+  /(?:[-+/%,(=<>|:[]|\b(?:select|distinct|from|join|where|and|or|not|on|by|as|case|when|then|else|limit|offset|having|qualify|between|i?like|interval|over|with|into))$/i;
+
+/** With `omit`, holes in code are left out wherever they stand, as suits `{{ columns_and_commas() }} id`. */
+export function patchHoles(pieces: Piece[], omit: boolean): PatchedSql {
+  const sql: PatchedSql = { text: "", lines: [1], sources: [], inCode: new Set() };
+  let lineIsBlank = true;
+  const append = (text: string, line: number, generated: boolean): void => {
+    for (const [index, part] of text.split("\n").entries()) {
+      if (index > 0) sql.lines.push(line);
+      lineIsBlank ||= index > 0;
+      if (lineIsBlank) sql.lines[sql.lines.length - 1] = generated ? line : line + index;
+      lineIsBlank &&= part.trim() === "";
+    }
+    sql.text += text;
+  };
+  for (const [index, piece] of pieces.entries()) {
+    if ("text" in piece) append(piece.text, piece.line, piece.generated ?? false);
+    else {
+      const next = pieces[index + 1];
+      append(standIn(piece, sql, next && "text" in next ? next.text : "", omit), piece.line, true);
+    }
+  }
+  return sql;
+}
+
+function standIn(hole: Hole, sql: PatchedSql, after: string, omit: boolean): string {
+  if (!sql.sources.includes(hole.source)) sql.sources.push(hole.source);
+  const name = `unrendered_${sql.sources.indexOf(hole.source)}_`;
+  let inside = "";
+  const code = sql.text.replace(STRING_OR_COMMENT, (text, ...ends: unknown[]) => {
+    inside = ends.slice(0, 4).includes("") ? text.charAt(0) : "";
+    return /^['"]/.test(text) ? "''" : " ";
+  });
+  if (inside === "" || inside === '"') sql.inCode.add(hole);
+  const isPartOfName = hole.source.startsWith("{{") && (/[\w.]$/.test(code) || /^[\w.]/.test(after));
+  if (inside !== "" || isPartOfName) return name;
+  if (omit) return " ";
+  const before = code.trimEnd().slice(-40);
+  if (BEFORE_QUERY.test(before)) return /^\s*(?:select|with)\b/i.test(after) ? " " : ` SELECT * FROM ${name} `;
+  if (/\bin$/i.test(before)) return `(${name})`;
+  const isOperand = BEFORE_OPERAND.test(before) || /(?<!select\s*|[,.]\s*)\*$/i.test(before);
+  return isOperand ? name : " ";
+}
+
+export function hasPlaceholder(text: string | undefined): boolean {
+  return PLACEHOLDER.test(text ?? "");
+}
+
+/** The script with no placeholder left to pass for a table or a column. */
+export function withoutPlaceholders(script: Script, sources: string[]): Script {
+  const written = (text: string): string =>
+    text.replace(new RegExp(PLACEHOLDER, "g"), (_, index) => sources[Number(index)] ?? "");
+  const unknownRows = (line: number, name: string): Opaque => {
+    return { kind: "opaque", line, from: [], reason: `${written(name)} is not known` };
+  };
+  const cleanSource = (source: Source): Source => {
+    if (source.kind !== "table" || source.cte || !hasPlaceholder(source.name)) return source;
+    const { name, path: _path, target: _target, ...rest } = source;
+    return { ...rest, kind: "query", alias: rest.alias ?? name.split(".").at(-1), query: unknownRows(rest.line, name) };
+  };
+  const cleanExpression = <Kind extends Expression>(expression: Kind): Kind => {
+    const refs = expression.refs.filter((path) => !hasPlaceholder(path.join(".")));
+    if (refs.length === expression.refs.length) return expression;
+    return { ...expression, refs, text: expression.text ?? expression.refs[0]?.join(".") };
+  };
+  const cleanOutput = (output: Projection): Projection => {
+    const { line } = output;
+    if ("star" in output) {
+      return hasPlaceholder(output.of?.join(".")) ? { star: true, line, value: { line, refs: [] } } : output;
+    }
+    const { name, ...value }: Output = output;
+    // An unnamed hole may be any number of columns.
+    const isNameless =
+      hasPlaceholder(name) || (name === undefined && /^[\w.]+$/.test(value.text ?? "") && hasPlaceholder(value.text));
+    return isNameless ? { star: true, line, value } : output;
+  };
+
+  const cleaned: ParsedStatement[] = JSON.parse(String(packed(script).statements), (key, value) => {
+    if (key === "from") return value.map(cleanSource);
+    if (key === "outputs") return value.map(cleanOutput);
+    if (key === "writes") return value.filter(({ name }: { name: string }) => !hasPlaceholder(name));
+    return value?.refs ? cleanExpression(value) : value;
+  });
+  const statements: ParsedStatement[] = JSON.parse(JSON.stringify(cleaned), (key, value) =>
+    key === "text" || key === "untraced" ? written(value) : value,
+  );
+  return assembleScript(statements, script.diagnostics);
+}

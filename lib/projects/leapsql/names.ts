@@ -1,0 +1,69 @@
+import { append } from "../../model/collections.ts";
+import type { TableRef } from "../../model/task.ts";
+import type { Frontmatter } from "./frontmatter.ts";
+import type { ModelRecord } from "./model-reader.ts";
+import type { Settings } from "./settings.ts";
+
+export interface Model {
+  file: string;
+  record: ModelRecord;
+  frontmatter: Frontmatter;
+  /** `staging/stg_orders.sql` is `staging.stg_orders`. */
+  path: string;
+  name: string;
+  schema: string | undefined;
+  table: TableRef;
+}
+
+export function namedModel(file: string, record: ModelRecord, settings: Settings): Model {
+  const frontmatter = record.frontmatter ?? {};
+  const folders = file.slice(settings.folders.models.length, -".sql".length).split("/");
+  const path = folders.join(".");
+  const stem = folders.pop() ?? "";
+  const name = frontmatter.name?.trim() || stem;
+  const ownSchema = frontmatter.schema?.trim() || folders[0];
+  const schema = ownSchema ?? settings.target.schema;
+  const table = ownSchema || !settings.inDefaultSchema ? `${schema}.${name}` : name;
+  return { file, record, frontmatter, path, name, schema, table: { name: table.toLowerCase(), model: true } };
+}
+
+/** What the names in a project's SQL mean: a model, else a seed, else a table outside the project. */
+export class Names {
+  readonly #models = new Map<string, Model[]>();
+  readonly #seeds = new Map<string, TableRef>();
+  readonly #database: string;
+
+  constructor(models: Model[], seeds: TableRef[], { target }: Settings) {
+    // A DuckDB database is named after its file.
+    const database = target.database?.toLowerCase().replace(/^.*[/\\]|\.(?:duck)?db$/g, "");
+    this.#database = `${database ?? ""}.`;
+    for (const model of models) {
+      const keys = [model.name, `${model.schema}.${model.name}`, model.path].map((key) => key.toLowerCase());
+      for (const key of new Set(keys)) append(this.#models, key, model);
+    }
+    for (const { name } of seeds) {
+      for (const key of [name, `${target.schema?.toLowerCase()}.${name}`]) this.#seeds.set(key, { name, model: true });
+    }
+  }
+
+  /** Every table that `name` could mean in the SQL of `reader`. There are none where it is external. */
+  candidates(name: string, reader: Model): TableRef[] {
+    const isLocal = name.startsWith(this.#database) && name.split(".").length > 2 && !this.#models.has(name);
+    const local = isLocal ? name.slice(this.#database.length) : name;
+    const models = this.#models.get(local) ?? [];
+    const exact = models.find((model) => model.table.name === local);
+    if (exact) return [exact.table];
+    const others = models.filter((model) => model !== reader);
+    if (others.length > 0) return others.map((model) => model.table);
+    const seed = this.#seeds.get(local);
+    if (seed) return [seed];
+    // `FROM orders` in staging/orders.sql is another table, unless the model builds on its own rows.
+    const buildsOnItself = reader.frontmatter.materialized === "incremental" || local.includes(".");
+    return models.length > 0 && buildsOnItself ? [reader.table] : [];
+  }
+
+  bind(name: string, reader: Model): TableRef | undefined {
+    const candidates = this.candidates(name, reader);
+    return candidates.length === 1 ? candidates[0] : undefined;
+  }
+}
