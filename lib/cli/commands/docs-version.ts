@@ -1,0 +1,56 @@
+import type { Command } from "commander";
+import { LedgerError, readHistory, recordVersions } from "../../documentation/ledger.ts";
+import { descriptionsIn, type VersionedDescription, versionsOf } from "../../documentation/versions.ts";
+import { linkTasks } from "../../link.ts";
+import { HeadwaterError, messageOf } from "../../model/errors.ts";
+import { oneLine } from "../../render/escape.ts";
+import { folderObjectStore } from "../../stores/folder.ts";
+import { openProject } from "../local-project.ts";
+import { addProjectFlags, type ProjectFlags } from "../project-flags.ts";
+import { stateFolderOf } from "../serve/state-folder.ts";
+import { print, report } from "../terminal.ts";
+
+const IF_RECORDED = { new: "would be new", changed: "would change", unchanged: "unchanged" };
+
+async function docsVersion(dir: string, flags: ProjectFlags & { check?: boolean; state?: string }): Promise<void> {
+  const state = stateFolderOf(dir, flags.state);
+  const { records, options } = await openProject(dir, flags);
+  const graph = await linkTasks(records, options);
+  const descriptions = descriptionsIn(graph);
+  let versions: VersionedDescription[];
+  try {
+    const ledger = { store: folderObjectStore(state), key: "documentation-versions.json" };
+    versions = flags.check
+      ? versionsOf(descriptions, (await readHistory(ledger)).tasks)
+      : await recordVersions(ledger, descriptions, { time: Date.now() });
+  } catch (error) {
+    const cause = error instanceof LedgerError ? error.message : `the folder cannot be used: ${messageOf(error)}`;
+    throw new HeadwaterError("invalid", `${state}: ${cause}`);
+  }
+  report(graph.diagnostics.filter(({ severity }) => severity === "error"));
+  print(listing(versions, flags.check ?? false));
+  if (flags.check && versions.some(({ status }) => status !== "unchanged")) process.exitCode = 1;
+}
+
+function listing(versions: VersionedDescription[], isCheck: boolean): string {
+  if (versions.length === 0) return "No task has a description.\n";
+  const severalProjects = new Set(versions.map(({ project }) => project)).size > 1;
+  const nameOf = ({ project, task }: VersionedDescription): string => oneLine(severalProjects ? project + task : task);
+  const width = versions.reduce((widest, entry) => Math.max(widest, nameOf(entry).length), 0);
+  return versions
+    .map(
+      (entry) =>
+        `${nameOf(entry).padEnd(width)}  v${entry.version}  ${isCheck ? IF_RECORDED[entry.status] : entry.status}\n`,
+    )
+    .join("");
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("docs-version")
+    .description("record a version for each description that changed, and list them")
+    .argument("[dir]", "the project's folder", ".")
+    .option("--check", "record nothing, and exit 1 if a version would be recorded")
+    .option("--state <dir>", "where this project's versions are kept (default: your state folder)");
+  addProjectFlags(command).action(docsVersion);
+}
