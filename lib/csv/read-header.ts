@@ -23,14 +23,17 @@ export function readHeader(text: string): CsvHeader {
   const repeated = names.find((name, index) => name !== "" && names.indexOf(name) < index);
   if (repeated) return refusal(`the header names the column ${JSON.stringify(repeated)} twice`, header.line);
   const columns = names.map((name, index) => name || `_col_${index}`);
-  return { columns, diagnostics: doubtsAbout(header, rows) };
+  // Only a row index, in the first column, is commonly left without a name.
+  const gap = names.indexOf("", 1);
+  const unnamed = gap < 0 ? [] : refusal(`column ${gap + 1} has no name in the header`, header.line).diagnostics;
+  return { columns, diagnostics: [...doubtsAbout(header, rows), ...unnamed] };
 }
 
 /** A title fills fewer cells than the rows of the table, and the row that ends the titles is all names. */
 function headerAmong(rows: CsvRow[]): CsvRow | undefined {
   const usual = commonest(rows.map(extent));
   const isTitle = (row: CsvRow): boolean =>
-    row.cells[0]?.startsWith("# ") || (extent(row) < usual && filled(row) <= Math.max(2, usual / 2));
+    row.cells[0]?.startsWith("# ") || filled(row) <= (extent(row) < usual ? Math.max(2, usual / 2) : (usual - 1) / 2);
   const candidate = rows.slice(0, MOST_TITLE_ROWS).find((row) => !isTitle(row));
   return candidate && filled(candidate) === extent(candidate) && !candidate.cells.some(isValue) ? candidate : rows[0];
 }

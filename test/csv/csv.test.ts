@@ -75,12 +75,14 @@ test("a seed's columns are found under titles and in any delimiter", () => {
     assert.deepEqual(readHeader(text), { columns: ["id", "price"], diagnostics: [] }, text);
   }
   assert.deepEqual(readHeader('name\n"Smith, Jo"\n').columns, ["name"]);
+  assert.deepEqual(readHeader("Trip,,,,Fare\na,b,c,d,e\n1,2,3,4,5\n").columns, ["a", "b", "c", "d", "e"]);
   assert.deepEqual(readHeader(",a,b\n0,x,y\n").columns, ["_col_0", "a", "b"]);
 });
 
 test("a seed's header that cannot be trusted is reported", () => {
   assert.match(problems(readHeader("1,2\n3,4\n")), /holds values/);
   assert.match(problems(readHeader("a,A\n3,4\n")), /"a" twice/);
+  assert.match(problems(readHeader("a,,c\n1,2,3\n")), /column 2 has no name/);
   assert.match(problems(readHeader("\n")), /empty/);
   assert.match(problems(readHeader("tags\na|b\nc|d\n")), /line 1 was taken for a title/);
 });

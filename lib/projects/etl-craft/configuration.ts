@@ -112,13 +112,19 @@ function activeTasks(rows: Row[], pipelineRows: Row[], diagnostics: Diagnostic[]
       diagnostics.push({ code: "HW-ETL-003", severity: "error", message, file, line });
       continue;
     }
+    const hasTable = row.get("target_table_name") !== "";
+    const hasSchema = row.get("target_schema_name") !== "" || row.get("target_table_name").includes(".");
+    if (hasTable && !hasSchema) {
+      const message = `${name} has a TARGET_TABLE_NAME and no TARGET_SCHEMA_NAME, so its target is not known`;
+      diagnostics.push({ code: "HW-ETL-001", severity: "error", message, file, line });
+    }
     tasks.set(name.toLowerCase(), {
       name,
       pipeline: pipeline?.get("pipeline_code") ?? code,
       handler: keyword(row.get("handler")),
       file,
       line,
-      target: row.get("target_table_name") ? tableName(row, "target_") : undefined,
+      target: hasTable && hasSchema ? tableName(row, "target_") : undefined,
       targetCatalog: plainName(row.get("target_catalog_name")),
       parameters: new Map(),
     });
@@ -161,7 +167,7 @@ function declaredTables(rows: Row[], diagnostics: Diagnostic[]): TableFacts[] {
 
 function tableName(row: TableRow, prefix: string): string {
   const parts = ["catalog_name", "schema_name", "table_name"].map((column) => plainName(row.get(prefix + column)));
-  return parts.filter(Boolean).join(".");
+  return parts.join(".").split(".").filter(Boolean).join(".");
 }
 
 export function plainName(name: string): string {

@@ -72,6 +72,7 @@ async function linkProject(project: Project, link: LinkContext): Promise<Project
     diagnostics.push({ code: "HW-ETL-006", severity: "warning", message, file: connector, line: 1 });
   };
   if (!sheets.tasks) warn(`there is no ${root}config/tasks.csv, so the project has no tasks`);
+  else if (sheets.tasks.record.rows.length === 1) warn(`${sheets.tasks.file} lists no tasks`);
   if (options.env && warehouse.profiles.length > 0 && !warehouse.profiles.includes(options.env.toLowerCase())) {
     warn(`the default profile is used in place of an ${unknownName("profile", options.env, warehouse.profiles)}`);
   }

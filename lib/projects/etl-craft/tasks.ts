@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import { unknownName } from "../../model/errors.ts";
 import type { Dialect } from "../../model/options.ts";
-import type { Write } from "../../model/script.ts";
+import { type ParsedStatement, type Script, statementsOf, type Write } from "../../model/script.ts";
 import type { Task, TaskSql } from "../../model/task.ts";
 import type { LinkContext } from "../format.ts";
 import { type ConfiguredTask, keyword, type Parameter, plainName } from "./configuration.ts";
@@ -65,7 +65,7 @@ export async function buildTask(configured: ConfiguredTask, context: TaskContext
   if (handler === "SQL") {
     const output = outputOf(configured, sql, context);
     if ("fault" in output) refuse(output);
-    else sql.output = output;
+    else task.sql = [{ ...sql, output, script: output.mode === "delete" ? asFilter(sql.script) : sql.script }];
   }
   return task;
 }
@@ -113,7 +113,7 @@ function outputOf(task: ConfiguredTask, sql: TaskSql, context: TaskContext): Non
     return { fault, place: task.parameters.get("SQL_ACTION") };
   }
   const name = task.target;
-  if (!name) return { fault: "its TARGET_TABLE_NAME is empty" };
+  if (!name) return { fault: "it has no target" };
   const { outline } = sql.script;
   if (!outline.some((statement) => statement.returnsRows || statement.untraced)) {
     return { fault: "its SQL holds no SELECT; free SQL needs the handler SQL_SCRIPT" };
@@ -123,4 +123,14 @@ function outputOf(task: ConfiguredTask, sql: TaskSql, context: TaskContext): Non
   return mode === "reshape" && !context.isDeclared(name)
     ? { name, mode: "create" }
     : { name, mode: "insert", byName: true };
+}
+
+/** What DELETE_ROWS selects only picks rows, as in `DELETE … WHERE key IN (SELECT …)`. */
+function asFilter(script: Script): Script {
+  const statements = statementsOf(script).map(({ query, ...statement }): ParsedStatement => {
+    if (!query) return statement;
+    const filter = { use: "filter" as const, line: statement.line, refs: [], subqueries: [query] };
+    return { ...statement, query: { kind: "select", from: [], outputs: [], clauses: [filter] } };
+  });
+  return { ...script, statements };
 }
