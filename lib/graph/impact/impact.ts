@@ -77,7 +77,10 @@ function foldStarChains(all: readonly Found[]): void {
   for (const item of gone.values()) {
     const chain = new Set([item]);
     let root = item;
-    for (let cause = causeOf(root); cause && !chain.has(cause); cause = causeOf(root)) chain.add((root = cause));
+    for (let cause = causeOf(root); cause && !chain.has(cause); cause = causeOf(root)) {
+      chain.add(cause);
+      root = cause;
+    }
     if (root === item || causeOf(root)) continue;
     item.change.follows = root.change.name;
     root.change.readers = onePerTask([...root.change.readers, ...item.change.readers]);

@@ -1,0 +1,133 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { openProject } from "../../lib/cli/local-project.ts";
+import { cacheFileFor } from "../../lib/cli/record-cache.ts";
+import { headwater, writeFiles } from "./running-server.ts";
+
+const scratch = mkdtempSync(join(tmpdir(), "headwater-local-"));
+after(() => rmSync(scratch, { recursive: true, force: true }));
+process.env.HEADWATER_CACHE_DIR = join(scratch, "cache");
+const run = (...args) => headwater(args, { HEADWATER_CACHE_DIR: process.env.HEADWATER_CACHE_DIR });
+
+const FILES = {
+  "a.sql": "SELECT id, amt FROM raw.s",
+  "b.sql": "SELECT amt * 2 AS twice FROM a",
+  "c.sql": "SELECT * FROM raw.events",
+};
+function project(files = FILES) {
+  const dir = mkdtempSync(join(scratch, "project-"));
+  writeFiles(dir, files);
+  return dir;
+}
+
+test("lineage lists each task, then what was not traced, and writes nothing in the project", async () => {
+  const dir = project();
+  const { status, stdout } = await run("lineage", dir);
+  assert.equal(status, 0);
+  assert.match(stdout, /^a {2}\(a\.sql\)\n {2}target: {2}a\n {2}columns: id, amt\n {2}sources: raw\.s\n/);
+  assert.match(stdout, /Not traced:\n {2}c {2}c\.sql:1 {2}SELECT \* over raw\.events, whose columns are not known\n$/);
+  assert.deepEqual(readdirSync(dir), Object.keys(FILES));
+  assert.equal((await run("lineage", dir, "--strict")).status, 1);
+  assert.equal((await run("lineage", dir, "--strict", "--schema", '{"raw.events": ["id"]}')).status, 0);
+});
+
+test("a finding exits 1 with the result, and an unusable call exits 2 with no stack", async () => {
+  const broken = await run("lineage", project({ ...FILES, "d.sql": "SELECT (" }), "--format", "json");
+  assert.deepEqual([broken.status, JSON.parse(broken.stdout).tables.length], [1, 3]);
+  assert.match(broken.stderr, /^d\.sql:1:\d+: error HW-SQL-/);
+  const dir = project();
+  for (const [args, message] of [
+    [[dir, "--table", "raw.event"], /did you mean raw\.events/],
+    [[dir, "--tabel", "a"], /Did you mean --table/],
+    [[dir, "--column", "id"], /--column needs --table/],
+    [[dir, "--table", "a", "--depth", "0"], /whole number/],
+    [[join(dir, "nowhere")], /no such folder/],
+  ]) {
+    const { status, stdout, stderr } = await run("lineage", ...args);
+    assert.deepEqual([status, stdout], [2, ""]);
+    assert.match(stderr, message);
+    assert.doesNotMatch(stderr, /\n\s+at /);
+  }
+});
+
+test("only a changed file or dialect is read again, and --refresh reads all", async () => {
+  const dir = project();
+  const extracted = async (flags = {}) => (await openProject(dir, flags)).extracted;
+  assert.deepEqual([await extracted(), await extracted()], [3, 0]);
+  writeFiles(dir, { "a.sql": FILES["a.sql"].replace("id", "di"), "copy.sql": FILES["b.sql"] });
+  assert.deepEqual(
+    [await extracted(), await extracted({ refresh: true }), await extracted({ dialect: "postgres" })],
+    [1, 3, 3],
+  );
+});
+
+test("a damaged record, or a cache from another version, is read again", async () => {
+  const dir = project();
+  const { stdout } = await run("lineage", dir);
+  const damage = (from, to) =>
+    writeFileSync(cacheFileFor(dir), readFileSync(cacheFileFor(dir), "utf8").replace(from, to));
+  damage("twice", "twine");
+  assert.equal((await run("lineage", dir)).stdout, stdout);
+  damage(/^headwater records \w/, "headwater records -");
+  assert.equal((await openProject(dir, {})).extracted, 3);
+});
+
+test("commands that share a cache at once all give the right answer", async () => {
+  const dir = project();
+  const runs = await Promise.all(Array.from({ length: 4 }, () => run("lineage", dir, "--refresh")));
+  const { stdout } = await run("lineage", dir);
+  assert.match(stdout, /columns: twice/);
+  for (const other of runs) assert.deepEqual([other.status, other.stdout], [0, stdout]);
+  assert.equal((await openProject(dir, {})).extracted, 0);
+});
+
+test("a link back to the project, or to nothing, is passed over", async () => {
+  const dir = project();
+  symlinkSync(dir, join(dir, "loop"));
+  symlinkSync("nowhere", join(dir, "gone.sql"));
+  assert.deepEqual([...(await openProject(dir, {})).records.keys()], Object.keys(FILES));
+});
+
+test("run goes in build order, with no shell, and skips what is downstream of a failure", async () => {
+  const dir = project({ ...FILES, "$(echo z).sql": "SELECT twice FROM b" });
+  const script = (failing) => [
+    "--",
+    process.execPath,
+    "-e",
+    `console.log(process.argv[1]); process.exit(+(process.argv[1] === "${failing}"))`,
+    "{}",
+  ];
+  const all = await run("run", dir, "--select", "a+", ...script("none"));
+  assert.deepEqual([all.status, all.stdout], [0, "a\nb\n$(echo z)\n"]);
+  const failed = await run("run", dir, ...script("a"));
+  assert.deepEqual([failed.status, failed.stdout], [1, "a\nc\n"]);
+  assert.match(failed.stderr, /b: skipped, as a failed.*1 succeeded, 1 failed, 2 skipped/s);
+});
+
+test("impact reads a git ref without touching the work tree", async () => {
+  const top = project({ "sql/a.sql": FILES["a.sql"], "sql/b.sql": FILES["b.sql"] });
+  const git = (...args) =>
+    execFileSync("git", ["-C", top, "-c", "user.name=test", "-c", "user.email=test@example.com", ...args], {
+      encoding: "utf8",
+    });
+  git("init", "--quiet", "--initial-branch", "main");
+  git("add", ".");
+  git("commit", "--quiet", "--message", "Start");
+  const dir = join(top, "sql");
+  assert.deepEqual(await run("impact", dir, "--base", "main"), {
+    status: 0,
+    stdout: "No changes to lineage.\n",
+    stderr: "",
+  });
+  writeFiles(dir, { "a.sql": "SELECT id FROM raw.s" });
+  const { status, stdout } = await run("impact", dir, "--base", "main");
+  assert.equal(status, 1);
+  assert.match(stdout, /breaking: column a\.amt was removed.*\n {2}still used by b {2}\(b\.sql:1\)/);
+  assert.equal(git("status", "--short"), " M sql/a.sql\n");
+  assert.match((await run("impact", dir, "--base", "mian")).stderr, /did you mean main/);
+  assert.equal((await run("impact", dir, "--base", project())).status, 1);
+});
