@@ -1,6 +1,7 @@
 import { createTarDecoder } from "modern-tar";
 import { messageOf } from "../../../lib/model/errors.ts";
 import { joined, utf8 } from "../../bytes.ts";
+import { inflated } from "../../inflate.ts";
 import { LIMITS } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
 import type { Services } from "../../services.ts";
@@ -35,8 +36,7 @@ async function* fromArchive(
   files: readonly SnapshotFile[],
 ): AsyncIterable<[string, Uint8Array]> {
   const wanted = new Map(files.map(({ path, blob }) => [path, blob]));
-  const tar = (archive as ReadableStream<BufferSource>).pipeThrough(new DecompressionStream("gzip"));
-  for await (const { header, body } of tar.pipeThrough(createTarDecoder())) {
+  for await (const { header, body } of inflated(archive).pipeThrough(createTarDecoder())) {
     const path = header.name.slice(header.name.indexOf("/") + 1);
     const blob = wanted.get(path);
     wanted.delete(path);

@@ -19,7 +19,7 @@ async function gc(dir: string, flags: { state?: string; grace: string; dryRun?: 
   if (!variables.HEADWATER_BUCKET && !existsSync(state)) {
     throw new HeadwaterError("invalid", `there is no state in ${state}; give the folder that was served, or --state`);
   }
-  const services = createServices({ ...(await openStores(variables, state)), variables });
+  const services = createServices({ ...(await openStores(process.env, state)), variables });
   let repos = 0;
   for await (const { repo, objects, bytes, records } of collectGarbage(services, { graceMs, dryRun: flags.dryRun })) {
     const amount = `${counted(objects, "object")} (${counted(bytes, "byte")}) and ${counted(records, "record")}`;
