@@ -1,14 +1,14 @@
 import type { Expression, Opaque, Output, Projection, Source } from "../../model/query.ts";
 import { type ParsedStatement, packed, type Script } from "../../model/script.ts";
 import { assembleScript } from "../../sql/assemble.ts";
-import type { Hole, Piece } from "./render-template.ts";
+import { type Hole, type Piece, reasonFor } from "./render-template.ts";
 
 /** SQL in which each hole that stands for a name, a value or a query is a placeholder name, and any other is left out. */
 export interface PatchedSql {
   text: string;
   lines: number[];
-  /** The placeholder `unrendered_N_` is the Nth of these, as written. */
-  sources: string[];
+  /** The placeholder `unrendered_N_` stands for the Nth of these, and for any other hole with the same text. */
+  distinct: Hole[];
   /** The holes that are outside strings and comments. */
   inCode: Set<Hole>;
 }
@@ -21,7 +21,7 @@ const BEFORE_OPERAND =
 
 /** With `omit`, holes in code are left out wherever they stand, as suits `{{ columns_and_commas() }} id`. */
 export function patchHoles(pieces: Piece[], omit: boolean): PatchedSql {
-  const sql: PatchedSql = { text: "", lines: [1], sources: [], inCode: new Set() };
+  const sql: PatchedSql = { text: "", lines: [1], distinct: [], inCode: new Set() };
   let lineIsBlank = true;
   const append = (text: string, line: number, generated: boolean): void => {
     for (const [index, part] of text.split("\n").entries()) {
@@ -43,8 +43,8 @@ export function patchHoles(pieces: Piece[], omit: boolean): PatchedSql {
 }
 
 function standIn(hole: Hole, sql: PatchedSql, after: string, omit: boolean): string {
-  if (!sql.sources.includes(hole.source)) sql.sources.push(hole.source);
-  const name = `unrendered_${sql.sources.indexOf(hole.source)}_`;
+  const known = sql.distinct.findIndex(({ source }) => source === hole.source);
+  const name = `unrendered_${known < 0 ? sql.distinct.push(hole) - 1 : known}_`;
   let inside = "";
   const code = sql.text.replace(STRING_OR_COMMENT, (text, ...ends: unknown[]) => {
     inside = ends.slice(0, 4).includes("") ? text.charAt(0) : "";
@@ -53,7 +53,9 @@ function standIn(hole: Hole, sql: PatchedSql, after: string, omit: boolean): str
   if (inside === "" || inside === '"') sql.inCode.add(hole);
   const isPartOfName = hole.source.startsWith("{{") && (/[\w.]$/.test(code) || /^[\w.]/.test(after));
   if (inside !== "" || isPartOfName) return name;
-  if (omit) return " ";
+  // A loop before a name makes items with their commas; the name is no alias of it.
+  const endsInComma = /^\{\*\s*for\b/.test(hole.source) && /^\s*(?!(?:from|as|end)\b)\w/i.test(after);
+  if (omit || (endsInComma && /(?:,|\bselect)\s*$/i.test(code.slice(-200)))) return " ";
   const before = code.trimEnd().slice(-40);
   if (BEFORE_QUERY.test(before)) return /^\s*(?:select|with)\b/i.test(after) ? " " : ` SELECT * FROM ${name} `;
   if (/\bin$/i.test(before)) return `(${name})`;
@@ -66,11 +68,12 @@ export function hasPlaceholder(text: string | undefined): boolean {
 }
 
 /** The script with no placeholder left to pass for a table or a column. */
-export function withoutPlaceholders(script: Script, sources: string[]): Script {
+export function withoutPlaceholders(script: Script, holes: Hole[]): Script {
   const written = (text: string): string =>
-    text.replace(new RegExp(PLACEHOLDER, "g"), (_, index) => sources[Number(index)] ?? "");
+    text.replace(new RegExp(PLACEHOLDER, "g"), (_, index) => holes[Number(index)]?.source ?? "");
   const unknownRows = (line: number, name: string): Opaque => {
-    return { kind: "opaque", line, from: [], reason: `${written(name)} is not known` };
+    const hole = holes[Number(PLACEHOLDER.exec(name)?.[1])];
+    return { kind: "opaque", line, from: [], reason: hole ? reasonFor(hole) : `${name} is not known` };
   };
   const cleanSource = (source: Source): Source => {
     if (source.kind !== "table" || source.cte || !hasPlaceholder(source.name)) return source;
@@ -80,12 +83,16 @@ export function withoutPlaceholders(script: Script, sources: string[]): Script {
   const cleanExpression = <Kind extends Expression>(expression: Kind): Kind => {
     const refs = expression.refs.filter((path) => !hasPlaceholder(path.join(".")));
     if (refs.length === expression.refs.length) return expression;
-    return { ...expression, refs, text: expression.text ?? expression.refs[0]?.join(".") };
+    // With no source at all, the value would pass for a constant.
+    const names = expression.refs.map((path) => path.join("."));
+    const subqueries = [...(expression.subqueries ?? []), unknownRows(expression.line, names.join())];
+    return { ...expression, refs, subqueries, text: expression.text ?? names[0] };
   };
   const cleanOutput = (output: Projection): Projection => {
     const { line } = output;
     if ("star" in output) {
-      return hasPlaceholder(output.of?.join(".")) ? { star: true, line, value: { line, refs: [] } } : output;
+      const { of = [] } = output;
+      return hasPlaceholder(of.join()) ? { star: true, line, value: cleanExpression({ line, refs: [of] }) } : output;
     }
     const { name, ...value }: Output = output;
     // An unnamed hole may be any number of columns.

@@ -40,6 +40,11 @@ export function renderTemplate(nodes: TemplateNode[], scope: Scope): Piece[] {
   });
 }
 
+export function reasonFor({ source, error }: Hole): string {
+  const shown = source.replace(/\s+/g, " ");
+  return `${shown.length > 80 ? `${shown.slice(0, 79)}…` : shown} could not be evaluated: ${error.message}`;
+}
+
 function holeAt({ code, source, line }: Tag, error: TemplateError): Hole {
   return { code, source, line, error };
 }

@@ -10,7 +10,7 @@ import { loadMacros } from "./macros.ts";
 import type { ModelSql } from "./model-task.ts";
 import type { Model } from "./names.ts";
 import { parseTemplate } from "./parse-template.ts";
-import { type Hole, type Piece, renderTemplate } from "./render-template.ts";
+import { type Hole, type Piece, reasonFor, renderTemplate } from "./render-template.ts";
 import type { Settings } from "./settings.ts";
 
 /** Placing a hole reads all the text before it, and a model with more has little left to trace. */
@@ -55,19 +55,14 @@ async function readPieces(pieces: Piece[], readSql: (text: string) => Promise<Sc
   }
 
   // A run's date in a string changes no edge, unless the string is a path that is read.
-  const { script, lines, inCode, sources } = best;
+  const { script, lines, inCode, distinct } = best;
   const namesTable = script.outline.some(({ reads }) => reads.some(({ name }) => hasPlaceholder(name)));
   const matters = (hole: Hole): boolean => namesTable || inCode.has(hole) || !(hole.error instanceof RunTimeValue);
   const reasons = new Map(holes.filter(matters).map((hole) => [reasonFor(hole), hole.line]));
   const untraced = [...reasons].map(([reason, line]) => ({ reason, line }));
-  return { script: withoutPlaceholders(script, sources), lines, untraced };
+  return { script: withoutPlaceholders(script, distinct), lines, untraced };
 }
 
 function hasFaults({ outline }: Script): boolean {
   return outline.length === 0 || outline.some((statement) => statement.untraced);
-}
-
-function reasonFor({ source, error }: Hole): string {
-  const shown = source.replace(/\s+/g, " ");
-  return `${shown.length > 80 ? `${shown.slice(0, 79)}…` : shown} could not be evaluated: ${error.message}`;
 }
