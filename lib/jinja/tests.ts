@@ -3,7 +3,7 @@ import { fail } from "./python/errors.ts";
 import { binary, type Comparison } from "./python/operators.ts";
 import { str } from "./python/printing.ts";
 import { isLower, isUpper } from "./python/string-methods.ts";
-import { numberOf, typeName, Undefined, Unknown, type Value } from "./python/values.ts";
+import { HostObject, numberOf, typeName, Undefined, Unknown, type Value } from "./python/values.ts";
 
 type Test = (value: Value, other: Value | undefined) => Value;
 
@@ -37,7 +37,7 @@ const TESTS = new Map<string, Test>([
     float: ofType("float"),
     number: (value) => numberOf(value) !== undefined,
     string: ofType("str"),
-    mapping: ofType("dict"),
+    mapping: (value) => value instanceof Map || (value instanceof HostObject && value.isMapping),
     sequence: ofType("str", "list", "tuple", "dict", "Undefined"),
     iterable: ofType("str", "list", "tuple", "dict", "Undefined", "set"),
     callable: ofType("function"),

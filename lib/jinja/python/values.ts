@@ -56,6 +56,7 @@ export class Undefined {
 /** An object of the host's. Templates see only what these methods give. */
 export abstract class HostObject {
   abstract readonly type: string;
+  readonly isMapping: boolean = false;
 
   get(_name: string): Value | undefined {
     return undefined;

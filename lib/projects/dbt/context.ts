@@ -19,6 +19,8 @@ import type { Run } from "./run.ts";
 import { NO_SCHEMA } from "./target.ts";
 import { selectedAs } from "./workspace.ts";
 
+const DECIDING_SETTINGS = ["enabled", "materialized", "database", "schema", "alias"];
+
 /** What a reference to something that is not in the project is taken to name. */
 export function assumedRelation({ kind, scope, name }: Reference): RelationName {
   return { schema: scope === undefined || kind === "ref" ? NO_SCHEMA : scope, identifier: name };
@@ -74,12 +76,14 @@ function configValue(run: Run): Value {
     ([name, fallback], kwargs) =>
       setting(name, inMeta) ?? fallback ?? kwargs.get("default") ?? null;
   const set: Callable = ([first], kwargs) => {
-    if (run.executes) return "";
-    const values = first instanceof Map ? first : new Map<Value, Value>(kwargs);
-    const enabled = values.get("enabled");
-    // Whatever it depends on, the model is kept and listed as untraced.
-    if (enabled instanceof Unknown) enabled.truthy();
-    run.configs.push(mappingOf(toJson(values)));
+    const values = new Map<Value, Value>(first instanceof Map ? first : kwargs);
+    run.forgetMissingMacros();
+    for (const key of DECIDING_SETTINGS) {
+      const value = values.get(key);
+      // Printing it lists the model as untraced. The setting is then left as it was.
+      if (value instanceof Unknown && (value.text() === UNKNOWN || key === "enabled")) values.delete(key);
+    }
+    if (!run.executes) run.configs.push(mappingOf(toJson(values)));
     return "";
   };
   const methods = { get: getter(false), require: getter(false), meta_get: getter(true), meta_require: getter(true) };

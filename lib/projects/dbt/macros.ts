@@ -85,8 +85,10 @@ export class Macros {
 
   dispatch(name: string, namespace: string | undefined, owner: string): Macro | undefined {
     const names = this.#prefixes.map((prefix) => `${prefix}__${name}`);
-    if (namespace !== undefined)
-      return this.#first(this.#searchOrders.get(namespace) ?? [this.#root, namespace], names);
+    // As in dbt, a namespace that is no package counts as none.
+    const usual = namespace !== undefined && this.hasPackage(namespace) ? [this.#root, namespace] : undefined;
+    const order = this.#searchOrders.get(namespace) ?? usual;
+    if (order) return this.#first(order, names);
     return names.map((one) => this.#first([owner, this.#root, "dbt"], [one])).find(Boolean);
   }
 

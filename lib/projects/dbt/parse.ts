@@ -83,7 +83,7 @@ function builtRelation(node: Node, workspace: Workspace): RelationName {
     const own = macros.find(name, node.package.name) ?? macros.find(name, installation.root.name);
     const call = (macro: typeof own): string =>
       withBudget(SCAN_STEPS, () => {
-        described ??= nodeValue(node, workspace);
+        described ??= nodeValue({ ...node, properties: { ...node.properties, columns: [] } }, workspace);
         return str(run.callable(macro)?.([fromJson(textOf(custom)?.trim()), described], NO_KWARGS) ?? "").trim();
       });
     try {

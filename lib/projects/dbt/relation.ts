@@ -29,6 +29,8 @@ export function dotted(name: RelationName): string {
 /** What `ref()`, `source()` and `this` give. */
 export class Relation extends HostObject {
   readonly type = "Relation";
+  /** dbt_utils tells a relation from a string by this and by `metadata`. */
+  override readonly isMapping = true;
   readonly name: RelationName;
   readonly #dialect: Dialect;
   readonly #shown: readonly (typeof PARTS)[number][];

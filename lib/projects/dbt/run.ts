@@ -22,6 +22,7 @@ import { quote } from "./relation.ts";
 import type { Workspace } from "./workspace.ts";
 
 const MAX_STEPS = 5_000_000;
+const MISSING = "missing";
 
 /**
  * - `yaml`: a value in a YAML file, where dbt offers no macros.
@@ -67,7 +68,7 @@ export class Run {
       callMissing: (name) => {
         const reason = `the macro ${name} is not defined; if a package has it, run dbt deps`;
         // Even if its value is never used, it may have changed its arguments.
-        this.doubt(reason, false);
+        this.doubts.set(`${MISSING} ${this.line()} ${name}`, { reason, line: this.line(), choseBranch: false });
         return this.unknown(reason);
       },
     };
@@ -98,6 +99,12 @@ export class Run {
   doubt(reason: string, choseBranch: boolean): void {
     const line = this.line();
     this.doubts.set(`${line} ${choseBranch} ${reason}`, { reason, line, choseBranch });
+  }
+
+  /** A macro called for an argument of the running call matters only if its value is used. */
+  forgetMissingMacros(): void {
+    for (const [key, { line }] of this.doubts)
+      if (key.startsWith(MISSING) && line >= this.line()) this.doubts.delete(key);
   }
 
   unknown(reason: string, placeholder = UNKNOWN): Unknown {

@@ -13,6 +13,7 @@ const FROM_WAREHOUSE = [
 export const DBT_UTILS = `${oneLiners({
   "_is_relation(obj, macro)": "",
   "_is_ephemeral(obj, macro)": "",
+  "get_table_types_sql()": "lower(table_type) as table_type",
   "log_info(message)": "",
   "pretty_log_format(message)": "{{ message }}",
   "pretty_time(format=none)": "{{ return(run_started_at) }}",
@@ -76,16 +77,19 @@ export const DBT_UTILS_WITHOUT_WAREHOUSE = `${oneLiners({
   select * from {{ relation }} qualify row_number() over (partition by {{ partition_by }} order by {{ order_by }}) = 1
 {%- endmacro %}
 
-{% macro default__star(from, relation_alias=false, except=[], prefix='', suffix='', quote_identifiers=true) %}
+{% macro default__star(from, relation_alias=false, except=[], prefix='', suffix='', quote_identifiers=true,
+    unquote_aliases=false, rename={}) %}
+  {%- set renamed = dict(zip(rename | map('lower'), rename.values())) %}
   {%- set qualifier = relation_alias ~ '.' if relation_alias else '' %}
   {%- set unwanted = except | map('lower') | list %}
   {%- if headwater.knows_columns(from) %}
     {%- for column in adapter.get_columns_in_relation(from) if column.name not in unwanted -%}
       {{ qualifier }}{{ column.quoted }}
-      {%- if prefix or suffix %} as {{ adapter.quote(prefix ~ column.name ~ suffix) }}{% endif %}
+      {%- if column.name in renamed %} as {{ renamed[column.name] }}
+      {%- elif prefix or suffix %} as {{ adapter.quote(prefix ~ column.name ~ suffix) }}{% endif %}
       {{- ', ' if not loop.last }}
     {%- endfor %}
-  {%- elif prefix or suffix %}{{ adapter.get_columns_in_relation(from) }}
+  {%- elif prefix or suffix or rename %}{{ adapter.get_columns_in_relation(from) }}
   {%- else %}{{ qualifier }}*{% if unwanted %} except ({{ unwanted | map('trim', '"') | map('quoted') | join(', ') }}){% endif %}
   {%- endif %}
 {%- endmacro %}
