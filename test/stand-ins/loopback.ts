@@ -24,7 +24,7 @@ export async function freePort() {
 }
 
 /** Runs a check until it stops throwing, and throws its last error if it never does. */
-export async function eventually(check) {
+export async function untilPasses(check) {
   const giveUp = Date.now() + 90_000;
   for (;;) {
     try {

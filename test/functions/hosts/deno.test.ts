@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, describe, it } from "node:test";
 import { startForge } from "../../stand-ins/forge.ts";
-import { eventually, freePort } from "../../stand-ins/loopback.ts";
+import { freePort, untilPasses } from "../../stand-ins/loopback.ts";
 import { models } from "../ingest/deployment.ts";
 import { assertAnswers, FILES, HEADWATER_TOKENS, untilServing } from "./client.ts";
 import { startDeno } from "./deno.ts";
@@ -26,7 +26,7 @@ describe("the Deno host", () => {
 
     forge.commit("main", { ...models(100), ...FILES });
     await fetch(`${url}/v1/repos/warehouse/webhook`, forge.delivery("gitlab", "refs/heads/main"));
-    await eventually(() => assertAnswers(url, "warehouse"));
+    await untilPasses(() => assertAnswers(url, "warehouse"));
     assert.ok(!forge.requests.some((path) => path.includes("/blobs/")), "the archive was enough");
   });
 

@@ -8,9 +8,19 @@ import { ScanCommand } from "@aws-sdk/client-dynamodb";
 import { CreateBucketCommand, PutBucketNotificationConfigurationCommand } from "@aws-sdk/client-s3";
 import { s3Store } from "../../../lib/stores/s3.ts";
 import { awsSettings, credentials, s3Client, startDynalite } from "../../stand-ins/aws.ts";
-import { eventually, freePort } from "../../stand-ins/loopback.ts";
+import { freePort, untilPasses } from "../../stand-ins/loopback.ts";
 import { objectStoreContract } from "../../stores/contract.ts";
-import { assertAnswers, FILES, HEADWATER_TOKENS, headers, PROJECT, startProgram, untilServing } from "./client.ts";
+import { pushToQuery } from "../scenario.ts";
+import {
+  assertAnswers,
+  FILES,
+  HEADWATER_TOKENS,
+  headers,
+  PROJECT,
+  startProgram,
+  TOKEN,
+  untilServing,
+} from "./client.ts";
 import { startDeno } from "./deno.ts";
 
 // Needs `minio` on PATH, and fails without it. .ci/minio installs it.
@@ -79,12 +89,15 @@ describe("MinIO", () => {
     // No commit names this object and nobody has asked for anything, so only the notification can have it read.
     const hash = createHash("sha256").update("SELECT 1").digest("hex");
     await bucket.put(`sources/lone/sql.generic/${hash}`, Buffer.from("SELECT 1"));
-    await eventually(async () => assert.match((await recordKeys("notified")).join(), new RegExp(`^lone/.*/${hash}$`)));
+    await untilPasses(async () => assert.match((await recordKeys("notified")).join(), new RegExp(`^lone/.*/${hash}$`)));
 
     for (const [path, text] of Object.entries({ ...FILES, _READY: "" }))
       await bucket.put(`inbox/drop/${path}`, Buffer.from(text));
-    await eventually(async () => assert.equal((await recordKeys("notified")).length, 3));
-    await eventually(() => assertAnswers(denoUrl, "drop"));
+    await untilPasses(async () => assert.equal((await recordKeys("notified")).length, 3));
+    await untilPasses(() => assertAnswers(denoUrl, "drop"));
+
+    const countRecords = async () => (await recordKeys("notified")).filter((key) => key.startsWith("shop/")).length;
+    await pushToQuery({ server: denoUrl.origin, repo: "shop", token: TOKEN }, countRecords);
 
     const stranger = await fetch(new URL("/v1/events/minio", denoUrl), { method: "POST", headers, body: "{}" });
     assert.equal(stranger.status, 401);
@@ -97,12 +110,12 @@ describe("MinIO", () => {
     const serve = startProgram(process.execPath, ["dist/cli.js", "serve", PROJECT, "--port", url.port], env);
     t.after(serve.stop);
     await untilServing(serve, new URL("/health", url));
-    await eventually(() => assertAnswers(url, "hosts"));
+    await untilPasses(() => assertAnswers(url, "hosts"));
     assert.ok(await bucket.get("repos/hosts"));
-    await eventually(async () => assert.equal((await recordKeys("served")).length, 2));
+    await untilPasses(async () => assert.equal((await recordKeys("served")).length, 2));
 
     for (const [path, text] of Object.entries(FILES)) await bucket.put(`inbox/drop/${path}`, Buffer.from(text));
-    await eventually(() => assertAnswers(url, "drop"));
+    await untilPasses(() => assertAnswers(url, "drop"));
 
     const gc = startProgram(process.execPath, ["dist/cli.js", "gc", "--grace", "0"], env);
     assert.equal(await gc.exited, 0, gc.output);

@@ -6,9 +6,10 @@ import { Miniflare } from "miniflare";
 import { EVENT_PREFIXES } from "../../../functions/events.ts";
 import { awsSettings, startDynalite } from "../../stand-ins/aws.ts";
 import { startForge } from "../../stand-ins/forge.ts";
-import { eventually } from "../../stand-ins/loopback.ts";
+import { untilPasses } from "../../stand-ins/loopback.ts";
 import { compatibilityDate, wranglerBundle } from "../../stand-ins/wrangler.ts";
 import { models } from "../ingest/deployment.ts";
+import { pushToQuery } from "../scenario.ts";
 import { assertAnswers, FILES, HEADWATER_TOKENS, headers, PROJECT, startProgram, TOKEN } from "./client.ts";
 
 const contents = await wranglerBundle();
@@ -31,17 +32,18 @@ async function startWorker(t, bindings = {}) {
   const url = await miniflare.ready;
   const bucket = await miniflare.getR2Bucket("BUCKET");
   const queue = await miniflare.getQueueProducer("EVENTS");
+  const database = await miniflare.getD1Database("DB");
   const announced = new Set();
   return {
     url,
     log,
     bucket,
     queue,
-    database: await miniflare.getD1Database("DB"),
+    countRecords: () => database.prepare("SELECT COUNT(*) n FROM records_v1").first("n"),
     cron: (cron) => fetch(new URL(`/cdn-cgi/handler/scheduled?${new URLSearchParams({ cron })}`, url)),
     /** Miniflare's R2 raises no events, so this sends the queue what R2 would have, until the check passes. */
     until: (check) =>
-      eventually(async () => {
+      untilPasses(async () => {
         for (const { key, size, etag: eTag } of (await bucket.list()).objects) {
           if (announced.has(key) || !EVENT_PREFIXES.some((prefix) => key.startsWith(prefix))) continue;
           announced.add(key);
@@ -65,12 +67,18 @@ describe("the Worker, as wrangler bundles it", () => {
     await worker.queue.sendBatch([{ body: "text" }, { body: { action: "PutObject", object: { key: "sources/x" } } }]);
     for (const [path, text] of Object.entries({ ...FILES, _READY: "" }))
       await worker.bucket.put(`inbox/drop/${path}`, text);
-    await worker.until(async () =>
-      assert.equal(await worker.database.prepare("SELECT COUNT(*) n FROM records_v1").first("n"), 2),
-    );
+    await worker.until(async () => assert.equal(await worker.countRecords(), 2));
     await worker.until(() => assertAnswers(worker.url, "drop"));
     assert.equal(worker.log.filter((line) => line.includes('"outcome":"dropped"')).length, 2);
     assert.equal((await fetch(new URL("/v1/repos", worker.url))).status, 401);
+  });
+
+  it("takes a push to records and answers", async (t) => {
+    const worker = await startWorker(t);
+    await pushToQuery({ server: worker.url.origin, repo: "shop", token: TOKEN }, async () => {
+      await worker.until(() => {});
+      return worker.countRecords().catch(() => 0);
+    });
   });
 
   it("takes `headwater push`, and serves the portal", async (t) => {
@@ -103,13 +111,13 @@ describe("the Worker, as wrangler bundles it", () => {
     await worker.until(async () => assert.equal((await dynamo.client.send(new ScanCommand({ TableName }))).Count, 2));
     await worker.until(() => assertAnswers(worker.url, "drop"));
     await worker.cron("17 3 * * SUN");
-    await eventually(() => assert.match(worker.log.join(), /"event":"gc","repo":"drop","objects":0/));
+    await untilPasses(() => assert.match(worker.log.join(), /"event":"gc","repo":"drop","objects":0/));
   });
 
   it("answers a mistake in its configuration with a problem document, and logs the cause", async (t) => {
     const worker = await startWorker(t, { HEADWATER_TABLE: "headwater" });
     const response = await fetch(new URL("/v1/repos", worker.url), { headers });
     assert.equal(response.headers.get("content-type"), "application/problem+json");
-    await eventually(() => assert.match(worker.log.join(), /AWS_REGION is not set/));
+    await untilPasses(() => assert.match(worker.log.join(), /AWS_REGION is not set/));
   });
 });

@@ -20,7 +20,7 @@ function withInbox(variables) {
       await sweep(server.services);
       assert.deepEqual(await server.deliver(), []);
     },
-    pushes: async () => (await server.json("/pushes")).pushes?.length ?? 0,
+    pushes: async () => (await server.keys("manifests/")).length,
   };
 }
 

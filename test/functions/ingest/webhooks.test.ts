@@ -11,7 +11,7 @@ async function connected(t, kind, hook = {}) {
   const forge = await startForge();
   t.after(forge.close);
   const server = deployment({ HEADWATER_WEBHOOKS: JSON.stringify({ warehouse: { ...forge.hook(kind), ...hook } }) });
-  const notify = (branch, fields) => server.request("/webhook", forge.delivery(kind, `refs/heads/${branch}`, fields));
+  const notify = (branch, fields) => server.request("webhook", forge.delivery(kind, `refs/heads/${branch}`, fields));
   return {
     forge,
     server,
@@ -35,7 +35,7 @@ for (const kind of ["github", "gitlab"]) {
       assert.deepEqual(forge.requests, []);
       await server.deliver();
       assert.deepEqual(await server.edges(), ["raw.orders -> orders"]);
-      assert.deepEqual((await server.json("/branches")).branches, [
+      assert.deepEqual((await server.json("branches")).branches, [
         {
           branch: "main",
           commit,
@@ -83,7 +83,7 @@ for (const kind of ["github", "gitlab"]) {
       const branchesAfterDelivery = async () => {
         await notify("topic", { deleted: true, after: "0".repeat(40) });
         await server.deliver();
-        return (await server.json("/branches")).branches.map(({ branch }) => branch).sort();
+        return (await server.json("branches")).branches.map(({ branch }) => branch).sort();
       };
       assert.deepEqual(await branchesAfterDelivery(), ["main", "topic"]);
       forge.branches.delete("topic");
@@ -130,7 +130,7 @@ for (const kind of ["github", "gitlab"]) {
 
     it("changes nothing for a wrong secret, a ping, a tag, another project or a malformed body", async (t) => {
       const { forge, server, notify } = await connected(t, kind);
-      const status = async (init) => (await server.request("/webhook", { method: "POST", ...init })).status;
+      const status = async (init) => (await server.request("webhook", { method: "POST", ...init })).status;
       const other = { repository: { full_name: "acme/other" }, project: { path_with_namespace: "acme/other" } };
       assert.equal((await notify("main", { secret: "not-the-webhook-secret" })).status, 401);
       assert.equal(await status({ body: "{}" }), 401);
@@ -149,7 +149,7 @@ describe("a webhook's job", () => {
     const { forge, server } = await connected(t, "github");
     forge.commit("main", { "a.sql": model("raw.a") });
     const body = String(new URLSearchParams({ payload: forge.delivery("github", "refs/heads/main").body }));
-    await server.request("/webhook", { method: "POST", body, headers: forge.headers("github", body) });
+    await server.request("webhook", { method: "POST", body, headers: forge.headers("github", body) });
     await server.deliver();
     assert.deepEqual(await server.edges(), ["raw.a -> a"]);
   });
