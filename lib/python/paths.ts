@@ -108,6 +108,17 @@ export class Paths {
     return results;
   }
 
+  /** Runs code whose changes hold on every path, such as the first import of a module. */
+  everywhere(run: () => void): void {
+    const { assumed, trail } = this;
+    Object.assign(this, { assumed: ALWAYS, trail: undefined });
+    try {
+      run();
+    } finally {
+      Object.assign(this, { assumed, trail });
+    }
+  }
+
   /** Runs code that happens only when `when` holds. */
   perhaps<Result>(when: When, run: () => Result): Result | undefined {
     const extra = beyond(when, this.assumed);

@@ -1,3 +1,4 @@
+import { hashText } from "../../model/hash.ts";
 import type { IndirectUse } from "../../model/query.ts";
 import type { Write, WriteTarget } from "../../model/script.ts";
 
@@ -28,7 +29,8 @@ export type Step =
   | { step: "table"; name: string; path?: true; target?: true }
   /** `textLine` is the file line of the text's first line, where it is known. */
   | { step: "sql"; text: string; textLine?: number }
-  | { step: "opaque"; reason: string }
+  /** `hidesTables`: it matters even if nothing is written from it. */
+  | { step: "opaque"; reason: string; hidesTables?: true }
   /** With no input, rows that the code itself makes. */
   | { step: "select"; columns: Column[] }
   | { step: "withColumns"; columns: Column[] }
@@ -49,7 +51,7 @@ export interface FrameWrite extends WriteTarget, Pick<Write, "byName" | "columns
 
 export type Effect =
   /** One statement: a merge has a write for each of its clauses. */
-  | { step: "write"; line: number; writes: FrameWrite[]; schema?: string }
+  | { step: "write"; line: number; writes: FrameWrite[] }
   | { step: "drop-view"; line: number; name: string }
   /** Asks whether a table exists, and reads none of it. */
   | { step: "probe"; line: number; name: string }
@@ -87,7 +89,5 @@ export function ingredientsOf(frame: Frame): Frame[] {
 }
 
 export function fingerprint(...parts: (string | number | undefined)[]): number {
-  let hash = 0x811c9dc5;
-  for (const character of parts.join(" ")) hash = Math.imul(hash ^ character.charCodeAt(0), 0x01000193);
-  return hash >>> 1;
+  return hashText(parts.join(" "));
 }

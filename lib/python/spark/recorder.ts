@@ -56,6 +56,10 @@ export class Recorder {
     return this.frame(site, inputs, { step: "opaque", reason });
   }
 
+  unnamed(site: Site, reason: string): Frame {
+    return this.frame(site, [], { step: "opaque", reason, hidesTables: true });
+  }
+
   /** Notes a name that only the running code knows, and describes it. */
   unresolved(call: Call, method: string, value: Value | undefined, warn = true): string {
     const written = call.written(0) ?? call.written([...call.keywords.keys()][0] ?? "") ?? call.text;
@@ -65,7 +69,7 @@ export class Recorder {
 
   table(call: Call, method: string, name: Value | undefined, more: { target?: true } = {}): Frame {
     if (isText(name) && name.trim()) return this.frame(call, [], { step: "table", ...mentionOf(name), ...more });
-    return this.opaque(call, [], `${method} reads ${this.unresolved(call, method, name)}, ${AT_RUN_TIME}`);
+    return this.unnamed(call, `${method} reads ${this.unresolved(call, method, name)}, ${AT_RUN_TIME}`);
   }
 
   sql(site: Site, text: string, textLine: number | undefined): Frame {
@@ -77,7 +81,7 @@ export class Recorder {
     return /\b(from|join)\s+stream\b/i.test(text) ? this.asStream(frame) : frame;
   }
 
-  write(call: Call, name: Value | undefined, writes: Omit<FrameWrite, "name" | "line">[], schema?: string): void {
+  write(call: Call, name: Value | undefined, writes: Omit<FrameWrite, "name" | "line">[]): void {
     const { line } = call;
     if (!isText(name) || !name.trim()) {
       const target = this.unresolved(call, "", name, false);
@@ -92,7 +96,7 @@ export class Recorder {
     const [only] = named;
     if (only && named.length === 1 && this.continuesLastWrite(only)) return;
     if (only?.temporary) this.redefine(only);
-    this.add({ step: "write", line, writes: named, ...(schema ? { schema } : {}) });
+    this.add({ step: "write", line, writes: named });
     this.lastWrite = only && named.length === 1 ? { write: only, when: this.run.paths.assumed } : undefined;
   }
 

@@ -36,7 +36,7 @@ function load(spark: Recorder, method: string, call: Call, settings: Settings, r
       return spark.frame(call, [], { step: "table", name: path, path: isTableName(format, path) ? undefined : true });
     const couldBeTable = TABLE_FORMATS.test(format) && (typeof path !== "string" || isTableName(format, path));
     const described = spark.unresolved(call, `${reader}.load`, path, couldBeTable);
-    return spark.opaque(call, framesIn(path), `it reads ${described}, ${AT_RUN_TIME}`);
+    return spark.unnamed(call, `it reads ${described}, ${AT_RUN_TIME}`);
   });
   return frames.length === 1 && frames[0]
     ? frames[0]
@@ -69,7 +69,7 @@ function sql(spark: Recorder, call: Call): Frame {
   const text = argument(call, 0, "sqlQuery");
   if (typeof text === "string")
     return spark.sql(call, withArguments(spark, text, call), spark.run.stringLines.get(text));
-  return spark.opaque(call, [], `spark.sql runs ${spark.unresolved(call, "spark.sql", text)}, ${AT_RUN_TIME}`);
+  return spark.unnamed(call, `spark.sql runs ${spark.unresolved(call, "spark.sql", text)}, ${AT_RUN_TIME}`);
 }
 
 /** The columns of rows that the code lists: `["id", "name"]`, `"id INT, name STRING"` or a `StructType`. */

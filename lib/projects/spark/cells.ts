@@ -1,0 +1,76 @@
+import type { LocalDiagnostic } from "../../model/diagnostic.ts";
+import type { PythonModule } from "../../python/syntax.ts";
+
+/** A notebook's cell as the file holds it, without any comment marks around it. */
+export interface RawCell {
+  language: string;
+  text: string;
+  line: number;
+  /** The file keeps all its lines on one, as JSON may. */
+  folded?: boolean;
+}
+
+export type Cell =
+  | { kind: "python"; module: PythonModule }
+  | { kind: "sql"; text: string; line: number; folded?: boolean }
+  | { kind: "run"; path: string; line: number }
+  | { kind: "foreign"; language: string; line: number };
+
+/** The record of a script, which is one cell, or of a notebook. */
+export interface SparkFile {
+  cells: Cell[];
+  diagnostics: LocalDiagnostic[];
+  notebook?: true;
+  /** The text of a small module with no Spark in it, parsed only if Spark code imports its constants. */
+  constants?: string;
+}
+
+const SQL = /^(sql|sparksql)$/;
+const PYTHON = /^(python3?|py|pyspark|time|capture)$/;
+const FOREIGN = /^(scala|r|spark|sparkr)$/;
+
+async function cellOf({ language, text, line, folded }: RawCell): Promise<Cell | undefined> {
+  const magic = /^\s*%%?([\w-]+)/.exec(text);
+  const isLineMagic =
+    magic && !magic[0].includes("%%") && /^(load_ext|autoreload|matplotlib|env|time)$/.test(magic[1] ?? "");
+  const name = (magic && !isLineMagic ? (magic[1] ?? "") : language).toLowerCase();
+  const body =
+    magic && !isLineMagic ? magic[0].replace(/[^\n]/g, "") + text.slice(magic[0].length).replace(/^[ \t]+/, "") : text;
+  if (!body.trim()) return undefined;
+  if (SQL.test(name)) return { kind: "sql", text: body, line, folded };
+  if (FOREIGN.test(name)) return { kind: "foreign", language: name, line };
+  if (name === "run") {
+    const path = /"([^"]*)"|'([^']*)'|(\S+)/.exec(body)?.slice(1).join("") ?? "";
+    return { kind: "run", path, line };
+  }
+  if (!PYTHON.test(name)) return undefined;
+  const { parsePython } = await import("../../python/parse.ts");
+  const code = body.replace(/^([ \t]*)(?:![a-z./]|%[a-z]{2}).*/gm, "$1pass");
+  return { kind: "python", module: parsePython(code, (at) => (folded ? line : line + at - 1)) };
+}
+
+export async function notebookOf(raw: RawCell[]): Promise<SparkFile> {
+  const cells = await Promise.all(raw.map(cellOf));
+  return { cells: cells.filter((cell) => cell !== undefined), diagnostics: [], notebook: true };
+}
+
+/** Splits a notebook that Databricks saved as source code, in which other languages hide in `MAGIC` comments. */
+export function sourceCells(text: string, language: "python" | "sql"): RawCell[] {
+  const mark = language === "sql" ? "--" : "#";
+  const separator = new RegExp(`^${mark} (COMMAND -{5,}|Databricks notebook source)\\s*$`);
+  const [title, magic] = [new RegExp(`^${mark} DBTITLE `), new RegExp(`^${mark} MAGIC ?`)];
+  const cells: { line: number; lines: string[] }[] = [];
+  let startsCell = true;
+  for (const [index, line] of text.split("\n").entries()) {
+    if (separator.test(line)) startsCell = true;
+    else if (!startsCell) cells.at(-1)?.lines.push(line);
+    else if (line.trim() && !title.test(line)) {
+      cells.push({ line: index + 1, lines: [line] });
+      startsCell = false;
+    }
+  }
+  return cells.map(({ line, lines }) => {
+    const isMagic = lines.every((text) => magic.test(text) || !text.trim());
+    return { language, line, text: (isMagic ? lines.map((text) => text.replace(magic, "")) : lines).join("\n") };
+  });
+}

@@ -1,0 +1,31 @@
+import type { Reader } from "../../readers/reader.ts";
+import type { SparkFile } from "./cells.ts";
+
+const SPARK =
+  /pyspark|SparkSession|DeltaTable|[sS]park\w{0,9}[\s\\]{0,99}\.(read|sql|table)|@dlt\.|\.(saveAsTable|insertInto|writeTo|toTable)\(|\bdlt\.(read|apply_|create_)/;
+const CONSTANT = /^[A-Za-z_]\w* *(:[^=\n]{1,80})?= *(f?["']|[[{(])|^ +[A-Z_]+ *= *f?["']/m;
+const MAX_CONSTANTS = 6000;
+
+export const scriptReader: Reader<SparkFile> = {
+  name: "spark-python",
+  async read(text) {
+    if (text.startsWith("# Databricks notebook source")) {
+      const { notebookOf, sourceCells } = await import("./cells.ts");
+      return notebookOf(sourceCells(text, "python"));
+    }
+    if (SPARK.test(text)) {
+      const { parsePython } = await import("../../python/parse.ts");
+      return { cells: [{ kind: "python", module: parsePython(text) }], diagnostics: [] };
+    }
+    const holdsConstants = text.length <= MAX_CONSTANTS && CONSTANT.test(text);
+    return { cells: [], diagnostics: [], ...(holdsConstants ? { constants: text } : {}) };
+  },
+};
+
+export const jupyterReader: Reader<SparkFile> = {
+  name: "spark-jupyter",
+  async read(text) {
+    const isSpark = SPARK.test(text) || /vnd\.databricks|"%%?(spark)?sql\b/.test(text);
+    return isSpark ? (await import("./jupyter.ts")).readJupyter(text) : { cells: [], diagnostics: [] };
+  },
+};

@@ -1,0 +1,80 @@
+import type { Dialect } from "../../model/options.ts";
+import type { Script } from "../../model/script.ts";
+import { frameValue } from "../../python/spark/frames.ts";
+import { lower, type ReadSql } from "../../python/spark/lower.ts";
+import type { Recorder } from "../../python/spark/recorder.ts";
+import { type Trace, trace } from "../../python/spark/trace.ts";
+import type { FunctionSyntax } from "../../python/syntax.ts";
+import { runUncalled } from "../../python/uncalled.ts";
+import type { Scope, Value } from "../../python/values.ts";
+import { assembleScript } from "../../sql/assemble.ts";
+import { moduleAt, notebookAt, type Workspace } from "./workspace.ts";
+
+export function sparkDialect(dialect: Dialect | undefined): Dialect {
+  return dialect === "spark" ? dialect : "databricks";
+}
+
+/** `called` gathers the functions that any file has called: their own files need not run them with unknown arguments. */
+export function runFile(main: string, files: Workspace, called = new Set<FunctionSyntax>()): Trace {
+  const modules = new Map<string, Scope>();
+  const running = new Set<string>();
+
+  const runCells = (spark: Recorder, path: string, scope: Scope): void => {
+    const { run, borrowing } = spark;
+    running.add(path);
+    spark.borrowing = path !== main;
+    for (const cell of files.get(path)?.cells ?? []) {
+      run.paths.step();
+      if (cell.kind === "python") {
+        run.runModule(cell.module, scope, path);
+        continue;
+      }
+      if (path === main) run.line = cell.line;
+      const site = { line: run.line, text: "" };
+      const target = cell.kind === "run" ? notebookAt(files, cell.path, path) : undefined;
+      if (cell.kind === "sql") {
+        const frame = spark.sql(site, cell.text, path === main && !cell.folded ? cell.line : undefined);
+        run.paths.set(scope.slots, "_sqldf", frameValue(spark, frame));
+      } else if (cell.kind === "foreign") spark.lose(site, [], `a cell in ${cell.language} is not read`);
+      else if (!target) spark.lose(site, [], `the names and views from %run ${cell.path} are not known`);
+      else if (!running.has(target)) runCells(spark, target, scope);
+    }
+    spark.borrowing = borrowing;
+    running.delete(path);
+  };
+
+  const moduleScope = (spark: Recorder, name: string, from: string): Scope | undefined => {
+    const path = moduleAt(files, name, from);
+    if (!path || running.has(path) || !files.get(path)?.cells.length) return path ? modules.get(path) : undefined;
+    if (modules.has(path)) return modules.get(path);
+    const scope = { slots: new Map([["__name__", name]]) };
+    modules.set(path, scope);
+    // An import inside one branch must still be there for the others.
+    spark.run.paths.everywhere(() => runCells(spark, path, scope));
+    return scope;
+  };
+
+  const imported = (spark: Recorder, path: string, from: string): Value | undefined => {
+    const [, parent = "", name = ""] = /^(.*)\.([^.]+)$/.exec(path) ?? [];
+    const member = parent ? moduleScope(spark, parent, from)?.slots.get(name) : undefined;
+    const module = member === undefined ? moduleScope(spark, path, from) : undefined;
+    return module ? { kind: "object", slots: module.slots, bases: [] } : member;
+  };
+
+  return trace({ file: main, imported }, (spark, scope) => {
+    runCells(spark, main, scope);
+    spark.runDeferred();
+    runUncalled(spark.run, (syntax) => called.has(syntax));
+    spark.runDeferred();
+    for (const syntax of spark.run.called) called.add(syntax);
+  });
+}
+
+export async function scriptOf(path: string, files: Workspace, traced: Trace, readSql: ReadSql): Promise<Script> {
+  const { cells = [], diagnostics: own = [] } = files.get(path) ?? {};
+  const { statements, diagnostics } = await lower(traced, readSql);
+  const errors = cells.flatMap((cell) => (cell.kind === "python" ? cell.module.errors : []));
+  const gaps = traced.stopped ? [...errors, traced.stopped] : errors;
+  const untraced = gaps.map(({ line, message }) => ({ line, untraced: message }));
+  return assembleScript([...statements, ...untraced], [...own, ...gaps, ...diagnostics]);
+}

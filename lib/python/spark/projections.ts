@@ -1,0 +1,82 @@
+import { mix } from "../../model/hash.ts";
+import type { Expression, Output, Projection, Query, Star } from "../../model/query.ts";
+import { showHoles } from "../holes.ts";
+import { opaque } from "./embedded-sql.ts";
+import { isStar, locate, outputName, type Plan, resolve, sideAlias, without } from "./plans.ts";
+import type { Column, Frame, Reference } from "./program.ts";
+import { brief } from "./recorder.ts";
+
+export interface ColumnContext {
+  /** A SQL expression as read, or undefined where it could not be. */
+  fragment(sql: string): Projection | undefined;
+  /** A query that stands for values collected from a frame. */
+  collected(frame: Frame): Query;
+}
+
+const MAX_TEXT = 2000;
+
+function expandStar(plan: Plan, reference: Reference, line: number): Projection[] {
+  const { side, path } = locate(plan, reference);
+  if (path.length > 1) {
+    const struct = resolve(plan, { ...reference, path: reference.path.slice(0, -1) }, line);
+    return [{ star: true, line, value: { ...struct, text: struct.text ?? path.join(".") } }];
+  }
+  if (side === undefined || plan.sides.length === 1) return plan.outputs;
+  return [{ star: true, line, of: [sideAlias(side)] }];
+}
+
+/** Everything that goes into a column, in terms of the plan's sources. */
+export function expressionOf(plan: Plan, column: Column, context: ColumnContext): Expression {
+  const { line } = column;
+  const fragments = column.sql.map((sql) => context.fragment(sql));
+  const written = fragments.flatMap((fragment) => (fragment && !isStar(fragment) ? [fragment] : []));
+  const starPaths = written.flatMap(({ stars = [] }) => stars.map(({ of = [] }) => [...of, "*"]));
+  const references = [
+    ...column.refs,
+    ...[...written.flatMap(({ refs }) => refs), ...starPaths].map((path) => ({ path })),
+  ];
+  const inputs = references.flatMap((reference) =>
+    reference.path.at(-1) === "*" ? expandStar(plan, reference, line) : [resolve(plan, reference, line)],
+  );
+  const parts = inputs.filter((input): input is Output => !isStar(input));
+  const unclear = column.unclear ?? column.sql.find((_, at) => !fragments[at]);
+  const subqueries = new Set([
+    ...[...written, ...parts].flatMap((part) => part.subqueries ?? []),
+    ...column.collected.map((frame) => context.collected(frame)),
+    ...(unclear === undefined ? [] : [opaque(line, [], `\`${brief(showHoles(unclear))}\` could not be followed`)]),
+  ]);
+  const exists = new Set([...written, ...parts].flatMap((part) => part.exists ?? []));
+  const stars = new Set<Star>([...inputs.filter(isStar), ...parts.flatMap((part) => part.stars ?? [])]);
+  const refs = new Map(parts.flatMap((part) => part.refs).map((path) => [path.join("."), path]));
+  return {
+    line,
+    text: showHoles(column.text.slice(0, MAX_TEXT)),
+    print: [...written, ...parts].reduce((print, part) => mix(print, part.print ?? 0), column.print),
+    refs: [...refs.values()],
+    ...(subqueries.size > 0 ? { subqueries: [...subqueries] } : {}),
+    ...(exists.size > 0 ? { exists: [...exists] } : {}),
+    ...(stars.size > 0 ? { stars: [...stars].map(({ of, except, line }) => ({ star: true, of, except, line })) } : {}),
+  };
+}
+
+/** The outputs that a column gives: one, or several for a star or a generator. */
+export function projectionsOf(plan: Plan, column: Column, context: ColumnContext): Projection[] {
+  const { line } = column;
+  const fragment = column.bare && column.sql[0] !== undefined ? context.fragment(column.sql[0]) : undefined;
+  if (fragment && isStar(fragment)) {
+    const outputs = expandStar(plan, { path: [...(fragment.of ?? []), "*"] }, line);
+    return withoutAll(outputs, fragment.except ?? []);
+  }
+  const copied = fragment && !fragment.text && fragment.refs[0] ? { path: fragment.refs[0] } : undefined;
+  const reference = copied ?? (column.bare ? column.refs[0] : undefined);
+  if (reference?.path.at(-1) === "*") return expandStar(plan, reference, line);
+  const value = reference
+    ? resolve(plan, reference, line)
+    : { ...expressionOf(plan, column, context), ...(fragment?.text ? { text: fragment.text } : {}) };
+  const names = column.names?.length ? column.names : [fragment ? outputName(fragment) : reference?.path.at(-1)];
+  return names.map((name) => ({ ...value, name }));
+}
+
+function withoutAll(outputs: Projection[], names: string[]): Projection[] {
+  return names.reduce((rest, name) => without(rest, name), outputs);
+}
