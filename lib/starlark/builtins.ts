@@ -63,7 +63,10 @@ export const BUILTINS: ReadonlyMap<string, Value> = new Map(
     all: ([items]) => iterate(required(items)).every(truthy),
     any: ([items]) => iterate(required(items)).some(truthy),
     bool: ([value]) => truthy(value),
-    chr: ([code]) => String.fromCodePoint(asInteger(code)),
+    chr: ([given]) => {
+      const code = asInteger(given);
+      return code >= 0 && code <= 0x10ffff ? String.fromCodePoint(code) : fail(`${code} is no character's code`);
+    },
     dict: ([source], kwargs) => update(new Map(), source, kwargs),
     enumerate: (args, kwargs) => {
       const [items, start = 0] = bind("enumerate", ["iterable", "start"], args, kwargs);

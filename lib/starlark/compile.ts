@@ -22,6 +22,7 @@ function parseExpression(text: string, written: string): Node {
 }
 
 export function evaluateExpression(code: string, scope: Scope): Value {
+  if (code === "") fail("there is no expression");
   const text = `(${code}\n)`;
   return new Evaluator(text).evaluate(parseExpression(text, code), scope);
 }

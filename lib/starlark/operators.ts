@@ -9,7 +9,7 @@ const ON_BITS = new Map<string, (a: bigint, b: bigint) => bigint>([
   ["|", (a, b) => a | b],
   ["&", (a, b) => a & b],
   ["^", (a, b) => a ^ b],
-  ["<<", (a, b) => (b < 512n ? a << b : fail("the shift is too large"))],
+  ["<<", (a, b) => (b >= 0n && b < 512n ? a << b : fail("the shift is negative or too large"))],
   [">>", (a, b) => (b >= 0n ? a >> b : fail("the shift is negative"))],
 ]);
 

@@ -96,6 +96,9 @@ test("a fault says what is wrong", () => {
     ["fail('no', 1)", /no 1/],
     ["1 +", /"1 \+" is not valid Starlark/],
     ["f'{SUFFIX}'", /is not Starlark/],
+    ["", /no expression/],
+    ["chr(-1)", /no character's code/],
+    ["1 << -1", /shift is negative/],
     ["wait()", /no while statement/],
   ]) {
     assert.throws(() => evaluate(code, MODULE), message);

@@ -78,7 +78,12 @@ export function withoutPlaceholders(script: Script, holes: Hole[]): Script {
   const cleanSource = (source: Source): Source => {
     if (source.kind !== "table" || source.cte || !hasPlaceholder(source.name)) return source;
     const { name, path: _path, target: _target, ...rest } = source;
-    return { ...rest, kind: "query", alias: rest.alias ?? name.split(".").at(-1), query: unknownRows(rest.line, name) };
+    return {
+      ...rest,
+      kind: "query",
+      alias: rest.alias ?? written(name.split(".").at(-1) ?? name),
+      query: unknownRows(rest.line, name),
+    };
   };
   const cleanExpression = <Kind extends Expression>(expression: Kind): Kind => {
     const refs = expression.refs.filter((path) => !hasPlaceholder(path.join(".")));
