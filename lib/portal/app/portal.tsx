@@ -4,9 +4,10 @@ import { remoteSource } from "../source/remote-source.ts";
 import { headOf, listBranches } from "../source/repositories.ts";
 import type { Server } from "../source/server.ts";
 import { useAnswer } from "../source/use-answer.ts";
-import { State } from "../views/states.tsx";
+import { State, Waiting } from "../views/states.tsx";
 import { capitalised } from "../wording.ts";
 import { Explorer } from "./explorer.tsx";
+import { ImpactPage } from "./impact-page.tsx";
 import { go, usePlace } from "./place.ts";
 import { RefPicker } from "./ref-picker.tsx";
 import { RepositoryList } from "./repository-list.tsx";
@@ -99,5 +100,10 @@ function Repository({ server, repo, onSignOut }: { server: Server; repo: string;
       )}
     </>
   );
-  return <Explorer name={repo} source={source} heading={heading} onSignOut={onSignOut} />;
+  const impactPage = branches.latest ? (
+    <ImpactPage server={server} repo={repo} branches={branches.latest} />
+  ) : (
+    <Waiting answer={branches} />
+  );
+  return <Explorer name={repo} source={source} heading={heading} impactPage={impactPage} onSignOut={onSignOut} />;
 }

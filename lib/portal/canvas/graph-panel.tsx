@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Diagram, Gesture, LinkStyle, Mark } from "../diagram/diagram.ts";
+import { type Diagram, type Gesture, LINK_STYLES, MARKS } from "../diagram/diagram.ts";
 import { fold } from "../diagram/fold.ts";
 import { AnswerList } from "./answer-list.tsx";
 import { Canvas, type CanvasHandle } from "./canvas.tsx";
@@ -9,9 +9,6 @@ import { ExportMenu } from "./export-menu.tsx";
 import { IconButton } from "./icons.tsx";
 import { Facts, FoldInspector, Inspector } from "./inspector.tsx";
 import { LinkSample } from "./link-shape.tsx";
-
-const STYLES: LinkStyle[] = ["copy", "computed", "indirect", "ambiguous", "observed"];
-const MARKS: Mark[] = ["breaking", "removed", "changed", "added", "affected"];
 
 interface GraphPanelProps {
   diagram: Diagram;
@@ -100,7 +97,7 @@ function Legend({ diagram: { cards, links } }: { diagram: Diagram }): JSX.Elemen
   const warnings = new Set(cards.flatMap((card) => card.warning ?? []));
   return (
     <ul class="legend plain" aria-label="Legend">
-      {STYLES.filter((style) => links.some((link) => link.style === style)).map((style) => (
+      {LINK_STYLES.filter((style) => links.some((link) => link.style === style)).map((style) => (
         <li key={style}>
           <LinkSample style={style} /> {style}
         </li>

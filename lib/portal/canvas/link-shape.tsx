@@ -3,8 +3,8 @@ import type { End, Gesture, Link, LinkStyle } from "../diagram/diagram.ts";
 import type { Route } from "../diagram/route.ts";
 import { classes, Stop } from "./stop.tsx";
 
-/** Each style also has its own dashes, so none depends on colour. */
-const BADGES: Partial<Record<LinkStyle, string>> = { computed: "ƒ", ambiguous: "?" };
+/** Each style has its own badge or dashes, so none depends on colour. */
+const BADGES: Partial<Record<LinkStyle, string>> = { computed: "ƒ", ambiguous: "?", added: "+", removed: "−" };
 
 function Stroke({ style, path, tip, heading }: Omit<Route, "middle"> & { style: LinkStyle }): JSX.Element {
   const badge = BADGES[style];

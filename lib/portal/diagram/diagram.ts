@@ -2,8 +2,14 @@
 
 export type Side = "upstream" | "downstream";
 export type Shape = "table" | "view" | "stream" | "path" | "pipeline" | "group" | "task" | "fold";
-export type Mark = "breaking" | "removed" | "changed" | "added" | "affected";
-export type LinkStyle = "table" | "copy" | "computed" | "indirect" | "ambiguous" | "observed";
+
+/** What a commit does to a table or column, the gravest first. */
+export const MARKS = ["breaking", "removed", "changed", "added", "affected"] as const;
+export type Mark = (typeof MARKS)[number];
+
+/** Those that a legend explains. A plain link has the style `table`. */
+export const LINK_STYLES = ["copy", "computed", "indirect", "ambiguous", "observed", "added", "removed"] as const;
+export type LinkStyle = "table" | (typeof LINK_STYLES)[number];
 
 export interface Row {
   name: string;

@@ -1,0 +1,146 @@
+import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { type Impact, ImpactSchema } from "../../model/impact.ts";
+import { GraphPanel } from "../canvas/graph-panel.tsx";
+import { Facts, Inspector } from "../canvas/inspector.tsx";
+import type { Gesture } from "../diagram/diagram.ts";
+import { impactDiagram } from "../diagram/impact-diagram.ts";
+import { type Branches, headOf, listCommits } from "../source/repositories.ts";
+import { ask, type Server } from "../source/server.ts";
+import { useSource } from "../source/source.ts";
+import { useAnswer } from "../source/use-answer.ts";
+import { Notice, State, Waiting } from "../views/states.tsx";
+import { shortCommit } from "../wording.ts";
+import { ChangeList, changeKey } from "./change-list.tsx";
+import { go, hrefOf, usePlace } from "./place.ts";
+import { RefPicker } from "./ref-picker.tsx";
+
+interface ImpactPageProps {
+  server: Server;
+  repo: string;
+  branches: Branches;
+}
+
+/** A branch is compared with the default one, and a commit of that with the commit before it. */
+async function usualBase(
+  { server, repo, branches }: ImpactPageProps,
+  ref: string | undefined,
+): Promise<string | undefined> {
+  const commits = await listCommits(server, repo, branches.defaultBranch);
+  const head = headOf(branches, ref);
+  if (head && head.branch !== branches.defaultBranch) return branches.defaultBranch;
+  const shown = commits.findIndex(({ commit }) => commit.startsWith(head?.commit ?? ref ?? ""));
+  return shown < 0 ? branches.defaultBranch : commits[shown + 1]?.commit;
+}
+
+export function ImpactPage(props: ImpactPageProps): JSX.Element {
+  const { server, repo, branches } = props;
+  const place = usePlace();
+  const { ref, node } = place;
+  // The source changes when the branch moves.
+  const source = useSource();
+  const answer = useAnswer(async () => {
+    const base = place.base ?? (await usualBase(props, ref));
+    return {
+      base,
+      impact: base ? await ask(server, ImpactSchema, ["repos", repo, "impact"], { base, ref }) : undefined,
+    };
+  }, [source, place.base]);
+  const { base = place.base, impact } = answer.value ?? {};
+  const label = `Impact of ${shortCommit(ref ?? branches.defaultBranch ?? "")} on ${shortCommit(base ?? "")}`;
+
+  const isEmpty = impact && impact.changes.length + impact.edges.length === 0;
+  return (
+    <div class="split">
+      <aside aria-label="Changes">
+        <header>
+          <h1>Impact</h1>
+          <p class="muted">What the commit above changes, compared with:</p>
+          <RefPicker
+            label="Base"
+            {...props}
+            value={base}
+            onChange={(next) => go({ ...place, base: next, node: undefined })}
+          />
+        </header>
+        {impact && (
+          <ChangeList impact={impact} chosen={node} onChoose={(key) => go({ ...place, node: key }, "replace")} />
+        )}
+      </aside>
+      {!answer.value && <Waiting answer={answer} />}
+      {answer.value && !impact && (
+        <State icon="branch" title="Nothing to compare with">
+          <p>No earlier commit of this branch is kept. Choose another branch or commit as the base.</p>
+        </State>
+      )}
+      {isEmpty && (
+        <State icon="branch" title="No change to lineage">
+          <p>
+            Both commits have the same tables, columns and edges
+            {impact.incomplete.length > 0 && ", as far as they could be traced"}.
+          </p>
+        </State>
+      )}
+      {impact && !isEmpty && <ImpactGraph impact={impact} label={label} />}
+    </div>
+  );
+}
+
+function ImpactGraph({ impact, label }: { impact: Impact; label: string }): JSX.Element {
+  const { repo, ref, node } = usePlace();
+  const [opened, setOpened] = useState<ReadonlySet<string>>(new Set());
+  const [chosen, setChosen] = useState<string>();
+  const diagram = useMemo(() => {
+    const only = impact.changes.find((change) => changeKey(change) === node);
+    if (!only) return impactDiagram({ ...impact, opened, chosen });
+    const changes = impact.changes.filter(({ name, follows }) => [name, follows].includes(only.follows ?? only.name));
+    return impactDiagram({ changes, edges: [], opened, chosen });
+  }, [impact, node, opened, chosen]);
+
+  const onGesture = (gesture: Gesture): void => {
+    if (gesture.type === "footer") setOpened(new Set(opened).add(gesture.card.id));
+    else if (gesture.type !== "link") setChosen(gesture.card.id);
+  };
+  const card = diagram.cards.find(({ id }) => id === chosen);
+  const inspector = card && (
+    <Inspector
+      key={card.id}
+      title={card.name}
+      actions={
+        card.shape !== "task" &&
+        card.mark !== "removed" && <a href={hrefOf({ repo, ref, view: "table", table: card.name })}>Open this table</a>
+      }
+      onClose={() => setChosen(undefined)}
+    >
+      <Facts facts={diagram.links.flatMap(({ target, facts }) => (target.card === chosen ? facts : []))} />
+    </Inspector>
+  );
+  const notices = (
+    <>
+      {impact.incomplete.length > 0 && (
+        <Notice tone="warning">This may be incomplete: tasks that could not be traced stand in the way.</Notice>
+      )}
+      {impact.truncated && (
+        <Notice tone="warning">There is more downstream than is shown. The command line lists more.</Notice>
+      )}
+    </>
+  );
+  if (diagram.cards.length === 0) {
+    return (
+      <State icon="branch" title="No table to draw">
+        <p>This change is to the order of tasks or to what they read, and to no table's columns.</p>
+      </State>
+    );
+  }
+  return (
+    <GraphPanel
+      diagram={diagram}
+      label={label}
+      subject={`${label} ${node}`}
+      controls={<strong>{label}</strong>}
+      notices={notices}
+      inspector={inspector}
+      onGesture={onGesture}
+    />
+  );
+}
