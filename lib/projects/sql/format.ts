@@ -6,6 +6,7 @@ import { type Reader, readerId } from "../../readers/reader.ts";
 import { sqlReader } from "../../readers/sql.ts";
 import type { Format, LinkContext, Project } from "../format.ts";
 import { stemOf } from "../paths.ts";
+import * as spark from "../spark/files.ts";
 import { isLoneQuery, statementTasks } from "../statement-tasks.ts";
 import { modelNames } from "./model-names.ts";
 import { withUniqueNames } from "./task-names.ts";
@@ -25,13 +26,15 @@ const sqlFileReader: Reader<{ script: Script; notebook?: true }> = {
 
 /** Any folder of SQL files, Spark scripts and notebooks. */
 export const format: Format = {
-  readers: [sqlFileReader],
+  readers: [sqlFileReader, ...spark.readers],
 
   async plan(projects) {
     const readers = new Map<string, string>();
     for (const { paths, dialectOf } of projects) {
       for (const path of paths) {
-        const reader = /\.sql$/i.test(path) ? readerId(sqlFileReader, dialectOf(path) ?? "generic") : undefined;
+        const reader = /\.sql$/i.test(path)
+          ? readerId(sqlFileReader, dialectOf(path) ?? "generic")
+          : spark.readerOf(path);
         if (reader) readers.set(path, reader);
       }
     }
@@ -53,7 +56,9 @@ async function linkProject(project: Project, context: LinkContext): Promise<Proj
     const name = models.get(file);
     const model = name === undefined ? undefined : ({ name, model: true, mode: "create" } as const);
     const entity = record?.notebook ? "NOTEBOOK" : "DBSQL_QUERY";
-    const own = record ? statementTasks({ script: record.script, file, project, entity, model }) : [];
+    const own = record
+      ? statementTasks({ script: record.script, file, project, entity, model })
+      : await spark.tasksOf(file, project, context);
     for (const task of own ?? []) tasks.push(task);
   }
   const diagnostics = [...sharedNames(models), ...unclearReads(models, tasks)];
