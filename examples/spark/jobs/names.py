@@ -1,0 +1,2 @@
+CATALOG = "bikes"
+DOCKS = f"{CATALOG}.ref.docks"

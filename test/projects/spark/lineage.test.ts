@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+import { analyze } from "../../../lib/index.ts";
+import { columnEdges, tableEdges } from "../../edges.ts";
+
+const traced = async (files) => (await analyze(files, { schema: { a: ["k", "x"], b: ["k", "y"] } })).lineage();
+const script = (code) =>
+  traced({
+    "job.py": `from pyspark.sql import functions as F, Window\nA, B = spark.table("a"), spark.table("b")\n${code}`,
+  });
+const into = (edges) => edges.filter((edge) => !edge.endsWith("none"));
+
+for (const [frame, edges] of [
+  ['A.select("k", (F.col("x") + 1).alias("z"))', "a.k>k a.x>z"],
+  ['A.selectExpr("x * 2 AS z", "k")', "a.k>k a.x>z"],
+  ['A.withColumn("z", F.concat_ws("k", "x")).withColumnRenamed("z", "w").drop("x")', "a.k>k a.x>w"],
+  ['A.withColumnRenamed("x", "z").withColumn("x", F.lit(1)).drop("k")', "a.x>z none>x"],
+  ['A.join(B, A.k == B.k).drop(B.k).drop("x")', "a.k>k b.y>y"],
+  [
+    'A.alias("l").join(B.alias("r"), F.expr("l.k = r.k")).withColumn("z", F.col("x")).select("r.k", "z")',
+    "a.x>z b.k>k",
+  ],
+  ['A.join(B, "k", "left_anti")', "a.k>k a.x>x"],
+  ['A.groupBy("k").sum("x").withColumnRenamed("sum(x)", "z")', "a.k>k a.x>z"],
+  ["A.union(B)", "a.k>k a.x>x b.k>k b.y>x"],
+  ['A.select(F.rank().over(Window.orderBy("x")).alias("z"))', "a.x>z"],
+  ['spark.sql("WITH c AS (SELECT x z FROM a) SELECT z FROM c").select(F.col("z").alias("w"))', "a.x>w"],
+]) {
+  test(`columns of ${frame}`, async () => {
+    const document = await script(`${frame}.write.saveAsTable("t")`);
+    assert.deepEqual(
+      columnEdges(document),
+      edges.split(" ").map((edge) => edge.replace(">", " -> t.")),
+    );
+    assert.deepEqual(document.untraced, []);
+  });
+}
+
+test("each write has its own sources", async () => {
+  const document = await script(
+    'A.write.insertInto("p")\nB.writeTo("q").append()\nB.writeStream.toTable("r")\nA.write.parquet("/s")',
+  );
+  assert.deepEqual(tableEdges(document), ["a -> /s", "a -> p", "b -> q", "b -> r"]);
+});
+
+test("branches are not crossed", async () => {
+  const document = await script('e = "d" if x else "p"\nspark.table(f"{e}.s").write.saveAsTable(f"{e}.t")');
+  assert.deepEqual(into(tableEdges(document)), ["d.s -> d.t", "p.s -> p.t"]);
+});
+
+test("a merge assigns columns", async () => {
+  const document = await script(
+    'DeltaTable.forName(spark, "b").alias("t").merge(A.alias("s"), "s.k = t.k").whenMatchedUpdate(set={"y": "s.x"}).whenNotMatchedInsert(values={"k": "k"}).execute()',
+  );
+  assert.deepEqual(columnEdges(document), ["a.k -> b.k", "a.x -> b.y"]);
+});
+
+test("what cannot be followed keeps its table edges and is untraced", async () => {
+  const document = await script(
+    'clean(A).write.saveAsTable("t")\nspark.sql(f"CREATE TABLE u AS SELECT b.y FROM b, {other}")\nB.write.saveAsTable(name)',
+  );
+  assert.deepEqual(tableEdges(document), ["a -> t", "b -> none", "b -> u"]);
+  assert.match(document.untraced.map(({ reason }) => reason).join(), /clean\(A\).*other.*name/);
+});
+
+test("a DataFrame keeps the view that it was made from", async () => {
+  const document = await script(
+    'A.createTempView("v")\nd = spark.table("v")\nB.createOrReplaceTempView("v")\nd.write.saveAsTable("t")',
+  );
+  assert.deepEqual(
+    tableEdges(document).filter((edge) => edge.endsWith(" t")),
+    ["a -> t"],
+  );
+});
+
+test("a frame reused at every step stays small", async () => {
+  const document = await script('for i in range(300):\n  A = A.union(A.filter("x > 1"))\nA.write.saveAsTable("t")');
+  assert.deepEqual(columnEdges(document), ["a.k -> t.k", "a.x -> t.x"]);
+});
+
+test("a pipeline's views are shared in a folder and traced through", async () => {
+  const document = await traced({
+    "p/1.py":
+      'import dlt\ndlt.create_streaming_table("t")\ndlt.apply_changes("t", "v", ["k"], "x", except_column_list=["x"])\n@dlt.table\ndef u(): return spark.sql("SELECT x FROM LIVE.v")',
+    "p/2.py": 'import dlt\n@dlt.view\ndef v(): return dlt.read("a")',
+  });
+  assert.deepEqual(columnEdges(document), ["a.k -> t.k", "a.x -> u.x"]);
+});
+
+test("notebooks keep their file's lines, and %run shares names", async () => {
+  const cells = [
+    ["%run ./names"],
+    ["%sql\n", "CREATE TEMP VIEW v AS SELECT x FROM a"],
+    ["\n", 'spark.table("v").write.saveAsTable(T)'],
+  ];
+  const json = JSON.stringify({ cells: cells.map((source) => ({ cell_type: "code", source })) }, null, 1);
+  const document = await traced({
+    "n.ipynb": json,
+    "names.py": '# Databricks notebook source\nT = "t"',
+    "s.sql":
+      '-- Databricks notebook source\n-- MAGIC %python\n-- MAGIC spark.table("b").createTempView("w")\n\n-- COMMAND ----------\n\nCREATE TABLE u AS SELECT y FROM w',
+  });
+  assert.deepEqual(columnEdges(document), ["a.x -> t.x", "b.y -> u.y"]);
+  const line = json.split("\n").findIndex((text) => text.includes("saveAsTable")) + 1;
+  assert.deepEqual(
+    document.columns.map((edge) => edge.line),
+    [line, 7],
+  );
+});
+
+test("Python with no Spark gives nothing, even when broken", async () => {
+  const { tables, diagnostics, untraced } = await traced({ "tool.py": "def (", "n.ipynb": "{" });
+  assert.deepEqual([tables, diagnostics, untraced], [[], [], []]);
+});
+
+test("the example is traced from landed files to its last table", async () => {
+  const root = new URL("../../../examples/spark/", import.meta.url);
+  const paths = readdirSync(root, { recursive: true }).filter((path) => path.endsWith(".py"));
+  const project = await analyze(Object.fromEntries(paths.map((path) => [path, readFileSync(new URL(path, root))])));
+  const walk = project.lineage({ table: "bikes.gold.busiest", column: "hours", direction: "upstream" });
+  assert.ok(columnEdges(walk).includes("/Volumes/bikes/landing/oslo.seconds -> bikes.bronze.rides.seconds"));
+  assert.deepEqual(project.lineage().untraced, []);
+});
