@@ -10,8 +10,7 @@ import { seeded } from "../functions/random.ts";
 
 const SLOW_MILLISECONDS = 2000;
 const [seconds = 10, seed = 1] = process.argv.slice(2).map(Number);
-const random = seeded(seed);
-const oneOf = (items) => items[Math.floor(random() * items.length)];
+const { chance, pick } = seeded(seed);
 
 const root = new URL("../../examples/spark/", import.meta.url);
 const corpus = readdirSync(root, { recursive: true })
@@ -26,7 +25,7 @@ const byKind = groupBy([...corpus.flat(), '""', '"*"', "99999", "None"], kindOf)
 
 let count = 0;
 for (const end = Date.now() + seconds * 1000; Date.now() < end; count++) {
-  const tokens = oneOf(corpus).map((token) => (random() < 0.02 ? oneOf(byKind.get(kindOf(token))) : token));
+  const tokens = pick(corpus).map((token) => (chance(0.02) ? pick(byKind.get(kindOf(token))) : token));
   const text = tokens.join("");
   const start = Date.now();
   try {
