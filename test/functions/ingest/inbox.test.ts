@@ -55,7 +55,7 @@ describe("an inbox", () => {
     await inbox.upload({ "a.sql": model("raw.a"), "b.sql": model("raw.b"), _READY: "" });
     await inbox.deliver();
     inbox.clock.now += 1000;
-    await inbox.upload({ "a.sql": model("raw.a"), "b.sql": model("raw.new") });
+    await inbox.upload({ "b.sql": model("raw.new") });
     await inbox.wait(9999);
     assert.deepEqual(await inbox.edges(), ["raw.a -> a", "raw.b -> b"], "the old marker does not cover new files");
 

@@ -99,7 +99,7 @@ for (const kind of ["github", "gitlab"]) {
       forge.commit("main", { "a.sql": model("raw.withdrawn") });
       await notify("main");
       forge.intercept = async (path) => {
-        if (!path.includes("/blobs/")) return;
+        if (!path.includes(blobId(model("raw.withdrawn")))) return;
         forge.branches.set("main", first);
         await notify("main");
         await handleEvents(server.services, server.events.splice(0));
