@@ -1,0 +1,169 @@
+import type { LocalDiagnostic } from "../model/diagnostic.ts";
+import type { Cte, Expression, Projection, Query, TableSource, WithClause } from "../model/query.ts";
+import type { ParsedStatement, Script, StatementOutline, TableMention, Write, WriteTarget } from "../model/script.ts";
+
+/** Marks which names are CTEs and which CTEs are recursive, and outlines each statement. It can be run again. */
+export function assembleScript(statements: ParsedStatement[], diagnostics: LocalDiagnostic[]): Script {
+  return { outline: statements.map(outlineOf), statements, diagnostics };
+}
+
+function outlineOf(statement: ParsedStatement): StatementOutline {
+  const { line, use, drops, untraced, writes = [], query } = statement;
+  const walk = new Walk();
+  walk.within(statement, () => {
+    for (const write of writes) {
+      if (write.query) walk.query(write.query);
+      for (const output of write.partition ?? []) walk.expression(output);
+    }
+    if (query) walk.query(query);
+  });
+  const reads = [...walk.reads.values()].sort((a, b) => a.line - b.line);
+  const outline: StatementOutline = { line, reads, writes: writes.map(targetOf) };
+  if (query) outline.returnsRows = true;
+  if (use) outline.use = use;
+  if (drops) outline.drops = drops;
+  if (untraced !== undefined) outline.untraced = untraced;
+  return outline;
+}
+
+function targetOf({
+  query: _,
+  columns: _columns,
+  byName: _byName,
+  partition: _partition,
+  alter: _alter,
+  ...target
+}: Write): WriteTarget {
+  return target;
+}
+
+/** The CTEs of one WITH, and how far their definitions have been walked. */
+interface Scope {
+  ctes: Cte[];
+  positions: Map<string, number>;
+  recursive: boolean;
+  /** The CTE being walked, or their count once in the body. */
+  current: number;
+  /** In a branch after the first of the current CTE's union, where it may read itself with no RECURSIVE. */
+  inLaterBranch: boolean;
+  /** Its first branch reads a table of its own name, so the later ones do too. */
+  shadows: boolean;
+  /** For each CTE, those of this WITH that it reads. Kept only under RECURSIVE. */
+  uses: number[][];
+}
+
+class Walk {
+  readonly reads = new Map<string, TableMention>();
+  private readonly scopes: Scope[] = [];
+  /** Lowering shares queries between writes and columns. */
+  private readonly seen = new Set<Query>();
+
+  within({ ctes, recursive }: WithClause, walkBody: () => void): void {
+    if (ctes === undefined) {
+      walkBody();
+      return;
+    }
+    const positions = new Map<string, number>();
+    const scope: Scope = {
+      ctes,
+      positions,
+      recursive: recursive === true,
+      current: 0,
+      inLaterBranch: false,
+      shadows: false,
+      uses: recursive ? ctes.map(() => []) : [],
+    };
+    if (recursive) for (const [position, cte] of ctes.entries()) positions.set(cte.name, position);
+    this.scopes.push(scope);
+    for (const cte of ctes) {
+      scope.shadows = false;
+      this.query(cte.query, scope);
+      scope.inLaterBranch = false;
+      positions.set(cte.name, scope.current++);
+    }
+    if (recursive) markCycles(scope);
+    walkBody();
+    this.scopes.pop();
+  }
+
+  query(query: Query, defining?: Scope): void {
+    if (this.seen.has(query)) return;
+    this.seen.add(query);
+    if (query.ctes) this.within(query, () => this.body(query, defining));
+    else this.body(query, defining);
+  }
+
+  expression({ subqueries, exists, stars }: Expression): void {
+    if (subqueries) for (const query of subqueries) this.query(query);
+    if (exists) for (const query of exists) this.query(query);
+    if (stars) for (const star of stars) this.projection(star);
+  }
+
+  private body(query: Query, defining: Scope | undefined): void {
+    if (query.kind === "set") {
+      for (const branch of query.branches) {
+        this.query(branch, defining?.inLaterBranch ? undefined : defining);
+        if (defining) defining.inLaterBranch = true;
+      }
+    } else {
+      for (const source of query.from) {
+        if (source.kind === "table") this.table(source);
+        else this.query(source.query);
+      }
+    }
+    if (query.kind === "select") {
+      for (const output of query.outputs) this.projection(output);
+      if (query.windows) for (const window of query.windows) this.expression(window);
+    }
+    if (query.clauses) for (const clause of query.clauses) this.expression(clause);
+  }
+
+  private projection(projection: Projection): void {
+    if (!("star" in projection)) this.expression(projection);
+    else {
+      if (projection.value) this.expression(projection.value);
+      for (const output of projection.replace ?? []) this.expression(output);
+    }
+  }
+
+  private table(source: TableSource): void {
+    const { name, line, path } = source;
+    if (!path && !source.target && this.isCte(name)) {
+      source.cte = true;
+      return;
+    }
+    if (source.cte) delete source.cte;
+    const key = path ? `/${name}` : name;
+    if (source.target || (this.reads.get(key)?.line ?? Number.POSITIVE_INFINITY) <= line) return;
+    this.reads.set(key, path ? { name, line, path } : { name, line });
+  }
+
+  private isCte(name: string): boolean {
+    for (let depth = this.scopes.length - 1; depth >= 0; depth--) {
+      const scope = this.scopes[depth];
+      if (scope === undefined) continue;
+      const current = scope.ctes[scope.current];
+      const position = scope.positions.get(name);
+      if (current?.name === name && (position === undefined || position === scope.current)) {
+        if (!scope.inLaterBranch) scope.shadows = true;
+        if (scope.recursive ? !scope.inLaterBranch && current.query.kind !== "set" : scope.shadows) continue;
+        current.recursive = true;
+        return true;
+      }
+      if (position === undefined) continue;
+      if (scope.recursive) scope.uses[scope.current]?.push(position);
+      return true;
+    }
+    return false;
+  }
+}
+
+/** Marks the CTEs that read themselves through others. Every such cycle passes through a read of a later CTE. */
+function markCycles({ ctes, uses }: Scope): void {
+  if (!uses.some((used, position) => used.some((other) => other > position))) return;
+  for (const [start, cte] of ctes.entries()) {
+    const reached = new Set(uses[start]);
+    for (const position of reached) for (const next of uses[position] ?? []) reached.add(next);
+    if (reached.has(start)) cte.recursive = true;
+  }
+}

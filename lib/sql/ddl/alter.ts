@@ -1,0 +1,156 @@
+import type { TableMention, Write } from "../../model/script.ts";
+import { words } from "../keywords.ts";
+import { selectAll, tableSource } from "../lowering.ts";
+import { lastPart, mentionOf, readColumnList, readDottedName, readTableName, skipToComma } from "../names.ts";
+import type { Parser } from "../parser.ts";
+import { readQuery, startsAnyQuery } from "../queries/query.ts";
+import { readRoutine, readTrigger } from "../scripts/routines.ts";
+import { endsSkipping, skipStatement } from "../scripts/skipping.ts";
+import { targetOf } from "../writes/target.ts";
+import { readDefinition, startsConstraint } from "./columns.ts";
+
+const TABLE_MODIFIERS = words(
+  "materialized external dynamic iceberg foreign streaming temporary temp online ignore snapshot",
+);
+const NOT_COLUMNS = words(`
+  constraint partition partitions primary foreign unique check index key default if row search clustering all feature
+  period system projection aggregation policy data fulltext spatial supplemental subpartition tag files serde`);
+
+type Alteration = Required<NonNullable<Write["alter"]>>;
+
+export function readAlter(p: Parser): void {
+  p.next();
+  while (
+    p.takeAny(TABLE_MODIFIERS) ||
+    (p.peek() === "=" && p.isName(2) && p.take(p.word) && p.take("=") && p.take(p.word))
+  );
+  if (p.syntax.equalsAliases && /^(?:procedure|proc|function|trigger)$/.test(p.word)) {
+    if (p.is("trigger")) readTrigger(p);
+    else readRoutine(p);
+    return;
+  }
+  const isView = p.is("view");
+  if (!p.take("table") && !p.take("view")) {
+    const first = p.at;
+    skipStatement(p);
+    const said = p.tokens.words.slice(first, p.at);
+    if (said.includes("swap") || (said[0] === "task" && said.includes("modify")))
+      p.untraced(`this ALTER ${said[0]?.toUpperCase()} may move data`);
+    return;
+  }
+  p.takeAll("if", "exists");
+  p.take("only");
+  const table = readTableName(p);
+  const columns = isView && p.is("(") ? readColumnList(p) : undefined;
+  const alteration: Alteration = { add: [], drop: [], rename: [] };
+  let startsAction = true;
+  for (let first = true; !p.atEnd() && (first || !endsSkipping(p)); first = false) {
+    if (isView && p.is("as") && startsAnyQuery(p, p.at + 1)) {
+      p.next();
+      p.write({ ...targetOf(p, table, "create"), type: "VIEW", ...(columns && { columns }), query: readQuery(p) });
+    } else if (!readMove(p, table) && !(startsAction && readColumnChange(p, alteration))) {
+      startsAction = p.is(",") || p.is("*");
+      p.skip();
+    }
+  }
+  const alter = Object.fromEntries(Object.entries(alteration).filter(([, changes]) => changes.length > 0));
+  if (Object.keys(alter).length > 0) p.write({ ...targetOf(p, table, "alter"), alter });
+}
+
+function copy(p: Parser, source: TableMention, target: TableMention, mode: "create" | "insert"): void {
+  p.write({ ...targetOf(p, target, mode), query: selectAll(tableSource(source)) });
+}
+
+/** The actions that move rows between tables. */
+function readMove(p: Parser, table: TableMention): boolean {
+  const renames =
+    p.is("rename") &&
+    (p.peek() === "to" || p.peek() === "as" || p.wordAt(p.at + 2) === ";" || p.at + 3 === p.tokens.count);
+  if (renames && p.peek(-1) !== ")") {
+    p.next();
+    if (!p.take("to")) p.take("as");
+    copy(p, table, renamed(p, table), "create");
+  } else if (p.takeAll("swap", "with")) {
+    const other = readTableName(p);
+    copy(p, table, other, "create");
+    copy(p, other, table, "create");
+  } else if (p.takeAll("set", "schema")) {
+    copy(p, table, { name: `${p.name()}.${lastPart(table.name)}`, line: table.line }, "create");
+  } else if (p.takeAll("append", "from") || p.takeAll("attach", "partition"))
+    copy(p, readTableName(p), table, "insert");
+  else if (p.takeAll("exchange", "partition")) {
+    while (!p.takeAll("with", "table")) p.skip();
+    copy(p, readTableName(p), table, "insert");
+  } else if (p.take("switch")) {
+    while (!p.take("to")) p.skip();
+    copy(p, table, readTableName(p), "insert");
+  } else return false;
+  return true;
+}
+
+function renamed(p: Parser, table: TableMention): TableMention {
+  const target = mentionOf(readTableName(p));
+  const schema = table.name.slice(0, table.name.lastIndexOf(".") + 1);
+  return p.syntax.renameKeepsSchema && !target.name.includes(".") ? { ...target, name: schema + target.name } : target;
+}
+
+function readColumnChange(p: Parser, { add, drop, rename }: Alteration): boolean {
+  const verb = p.word;
+  if (!/^(?:add|drop|rename|change)$/.test(verb)) return false;
+  p.next();
+  const isExplicit = p.take("column") || p.take("columns");
+  if (!p.takeAll("if", "not", "exists")) p.takeAll("if", "exists");
+  if (p.is("(")) (verb === "add" ? add : drop).push(...readDefinition(p).columns);
+  else if (!p.isName() || (!isExplicit && (NOT_COLUMNS.has(p.word) || startsConstraint(p)))) return true;
+  else if (verb === "rename" || verb === "change") {
+    const from = readDottedName(p);
+    p.take("to");
+    const isRenaming = verb === "rename" || (p.isName(1) && !/^(?:type|comment|set|drop|first|after)$/.test(p.word));
+    if (isRenaming && from.length === 1 && from[0] !== undefined) rename.push([from[0], p.name()]);
+  } else {
+    // `ADD a int, b int` lists more columns, and `ADD a int, DROP b` another action.
+    do {
+      const [column, field] = readDottedName(p);
+      if (column !== undefined && field === undefined) (verb === "add" ? add : drop).push(column);
+      skipToComma(p, endsSkipping);
+    } while (
+      p.is(",") &&
+      p.isName(1) &&
+      !/^(?:add|drop|alter|rename|change|modify|algorithm|lock|set|owner)$/.test(p.peek()) &&
+      !NOT_COLUMNS.has(p.peek()) &&
+      p.peek(2) !== "=" &&
+      p.take(",")
+    );
+  }
+  return true;
+}
+
+/** `RENAME TABLE a TO b, c TO d`. Each pair is a statement, since it sees those before it. */
+export function readRename(p: Parser): void {
+  p.next();
+  if (/^(?:user|index|column|database|tablespace)$/.test(p.word) && p.peek() !== "to") {
+    skipStatement(p);
+    return;
+  }
+  if (!p.take("table") && !p.take("tables")) p.take("object");
+  do {
+    p.flushStatement();
+    p.takeAll("if", "exists");
+    const table = readTableName(p);
+    while (!p.take("to")) p.skip();
+    copy(p, table, renamed(p, table), "create");
+  } while (p.take(","));
+}
+
+export function readDrop(p: Parser): void {
+  p.next();
+  while (p.takeAny(TABLE_MODIFIERS));
+  if ((p.is("table") || p.is("view")) && p.peek() !== "function") {
+    p.next();
+    p.takeAll("if", "exists");
+    p.statement.drops = [];
+    do p.statement.drops.push(readTableName(p).name);
+    while (p.take(","));
+  } else if (p.peek() === "if") p.next(2);
+  skipStatement(p);
+}

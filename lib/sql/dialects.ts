@@ -1,0 +1,273 @@
+import type { Dialect } from "../model/options.ts";
+import { words } from "./keywords.ts";
+
+/** How a dialect differs where forms conflict. A form that conflicts with nothing is read in every dialect. */
+export interface Syntax {
+  /** `"x"` is a string, not a name. */
+  doubleQuotedStrings: boolean;
+  /** `'it\'s'`. With `guess`, what follows the quote decides. */
+  backslashEscapes: boolean | "guess";
+  /** `'''x'''` */
+  tripleQuotes: boolean;
+  /** `$$x$$` */
+  dollarQuotes: boolean;
+  /** `[order date]` is a name, not an array. With `guess`, its place and content decide. */
+  bracketNames: boolean | "guess";
+  /** What `#` starts. */
+  hash: "comment" | "name" | "operator" | "guess";
+  /** `// comment` */
+  slashComments: boolean;
+  nestedComments: boolean;
+  /** What ends a batch when alone on its line. */
+  batchEnds: ReadonlySet<string>;
+  /** `@stage/path` is storage, and `$1` is a column of it. */
+  stages: boolean;
+  /** `t@v3` is a version of `t`, not a table behind a database link. */
+  atVersions: boolean;
+  /** `my-project.sales.events_*` */
+  dashedNames: boolean;
+  /** `FROM 'orders'` names a table, not a file. */
+  stringNames: boolean;
+  /** `doc:customer.name` */
+  colonPaths: boolean;
+  /** `SELECT total: a + b` */
+  prefixAliases: boolean;
+  /** `SELECT total = a + b` */
+  equalsAliases: boolean;
+  /** What `x -> y` is among a function's arguments. With `guess`, the function and `y` decide. */
+  arrow: "lambda" | "json" | "guess";
+  /** `dateadd(day, 1, d)` */
+  unitsFirst: boolean;
+  /** `date_trunc(d, MONTH)` */
+  unitsLast: boolean;
+  /** `d + 30 DAYS` */
+  durations: boolean;
+  /** `name.upper()` is `upper(name)`. */
+  methodCalls: boolean;
+  /** Values that look like columns, beyond the common ones. */
+  constants: ReadonlySet<string>;
+  /** `FROM t, t.items` unnests a column. With `guess`, only after an alias and with no join condition. */
+  implicitUnnest: boolean | "guess";
+  /** A subquery in FROM sees the sources before it without LATERAL. */
+  implicitLateral: boolean;
+  /** `` `(id|ds)?+.+` `` picks columns by a regular expression. */
+  regexColumns: boolean;
+  /** The name of a pivot's column for the value `'a'` and the aggregate `AS s`. */
+  pivotNames: "a_s" | "s_a" | "a, or a_s among several" | "'a'_s";
+  /** UNPIVOT puts its value columns before its name column. */
+  unpivotValuesFirst: boolean;
+  /** The names of the columns of VALUES: a prefix, and the first number. */
+  valuesColumns: readonly [prefix: string, first: number];
+  /** `WITH c AS (SELECT … FROM t) UPDATE c` changes `t`. */
+  updatableCtes: boolean;
+  /** `CREATE TABLE t (a int) SELECT b` has both columns. */
+  definitionsMatchByName: boolean;
+  /** A statement may follow another with no semicolon. */
+  optionalSemicolons: boolean;
+  /** `DECLARE a int; b int; BEGIN` */
+  declareSections: boolean;
+  /** Inside a query a variable is `:x`, so a bare `x` is always a column. */
+  colonVariables: boolean;
+  /** What a one-part name after USE is. */
+  use: "schema" | "catalog";
+  /** `ALTER TABLE s.a RENAME TO b` leaves the table in `s`. */
+  renameKeepsSchema: boolean;
+  /** The grammar of node-sql-parser that is closest, and whether it has the first try. */
+  grammar: Grammar;
+  grammarFirst: boolean;
+}
+
+export type Grammar =
+  "bigquery" | "db2" | "flinksql" | "hive" | "mariadb" | "mysql" | "postgresql" | "sqlite" | "transactsql";
+
+const NONE: ReadonlySet<string> = new Set();
+
+const STANDARD: Syntax = {
+  doubleQuotedStrings: false,
+  backslashEscapes: false,
+  tripleQuotes: false,
+  dollarQuotes: false,
+  bracketNames: false,
+  hash: "operator",
+  slashComments: false,
+  nestedComments: false,
+  batchEnds: NONE,
+  stages: false,
+  atVersions: false,
+  dashedNames: false,
+  stringNames: false,
+  colonPaths: false,
+  prefixAliases: false,
+  equalsAliases: false,
+  arrow: "json",
+  unitsFirst: true,
+  unitsLast: false,
+  durations: false,
+  methodCalls: false,
+  constants: NONE,
+  implicitUnnest: false,
+  implicitLateral: false,
+  regexColumns: false,
+  pivotNames: "a_s",
+  unpivotValuesFirst: false,
+  valuesColumns: ["column", 1],
+  updatableCtes: false,
+  definitionsMatchByName: false,
+  optionalSemicolons: false,
+  declareSections: false,
+  colonVariables: false,
+  use: "schema",
+  renameKeepsSchema: true,
+  grammar: "postgresql",
+  grammarFirst: false,
+};
+
+const HIVE: Partial<Syntax> = {
+  doubleQuotedStrings: true,
+  backslashEscapes: true,
+  arrow: "lambda",
+  regexColumns: true,
+  pivotNames: "a, or a_s among several",
+  valuesColumns: ["col", 1],
+  renameKeepsSchema: false,
+  grammar: "hive",
+};
+
+const SPARK: Partial<Syntax> = {
+  ...HIVE,
+  nestedComments: true,
+  dollarQuotes: true,
+  colonPaths: true,
+  atVersions: true,
+  renameKeepsSchema: true,
+};
+
+const POSTGRES: Partial<Syntax> = {
+  dollarQuotes: true,
+  nestedComments: true,
+  unitsFirst: false,
+  constants: words("user"),
+  declareSections: true,
+};
+
+const TRINO: Partial<Syntax> = { arrow: "lambda", unitsFirst: false, dollarQuotes: true, valuesColumns: ["_col", 0] };
+
+const MYSQL: Partial<Syntax> = {
+  doubleQuotedStrings: true,
+  backslashEscapes: true,
+  hash: "comment",
+  valuesColumns: ["column_", 0],
+  renameKeepsSchema: false,
+  definitionsMatchByName: true,
+  grammar: "mysql",
+  grammarFirst: true,
+};
+
+const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
+  generic: {
+    backslashEscapes: "guess",
+    dollarQuotes: true,
+    bracketNames: "guess",
+    hash: "guess",
+    batchEnds: words("go"),
+    atVersions: true,
+    dashedNames: true,
+    colonPaths: true,
+    arrow: "guess",
+    unitsLast: true,
+    constants: words("rownum"),
+    implicitUnnest: "guess",
+    pivotNames: "a, or a_s among several",
+    updatableCtes: true,
+    optionalSemicolons: true,
+    declareSections: true,
+  },
+  databricks: SPARK,
+  spark: SPARK,
+  hive: HIVE,
+  snowflake: {
+    backslashEscapes: true,
+    dollarQuotes: true,
+    slashComments: true,
+    stages: true,
+    stringNames: true,
+    colonPaths: true,
+    arrow: "lambda",
+    pivotNames: "'a'_s",
+    declareSections: true,
+    colonVariables: true,
+    use: "catalog",
+    renameKeepsSchema: false,
+  },
+  bigquery: {
+    doubleQuotedStrings: true,
+    backslashEscapes: true,
+    tripleQuotes: true,
+    hash: "comment",
+    dashedNames: true,
+    arrow: "lambda",
+    unitsFirst: false,
+    unitsLast: true,
+    implicitUnnest: true,
+    pivotNames: "s_a",
+    unpivotValuesFirst: true,
+    grammar: "bigquery",
+  },
+  postgres: POSTGRES,
+  redshift: { ...POSTGRES, backslashEscapes: "guess", hash: "name", unitsFirst: true, implicitUnnest: "guess" },
+  duckdb: {
+    dollarQuotes: true,
+    nestedComments: true,
+    prefixAliases: true,
+    arrow: "guess",
+    unitsFirst: false,
+    methodCalls: true,
+    implicitLateral: true,
+    valuesColumns: ["col", 0],
+  },
+  trino: TRINO,
+  athena: TRINO,
+  tsql: {
+    bracketNames: true,
+    hash: "name",
+    nestedComments: true,
+    batchEnds: words("go"),
+    equalsAliases: true,
+    constants: words("user"),
+    unpivotValuesFirst: true,
+    updatableCtes: true,
+    optionalSemicolons: true,
+    use: "catalog",
+    grammar: "transactsql",
+  },
+  oracle: {
+    hash: "name",
+    batchEnds: words("/"),
+    unitsFirst: false,
+    constants: words(`
+      user uid rownum rowid level connect_by_isleaf connect_by_iscycle sessiontimezone dbtimezone sqlcode sqlerrm`),
+    pivotNames: "'a'_s",
+    declareSections: true,
+  },
+  mysql: MYSQL,
+  mariadb: { ...MYSQL, grammar: "mariadb" },
+  sqlite: { bracketNames: true, stringNames: true, unitsFirst: false, grammar: "sqlite", grammarFirst: true },
+  db2: {
+    hash: "name",
+    batchEnds: words("@"),
+    unitsFirst: false,
+    constants: words("user"),
+    durations: true,
+    grammar: "db2",
+    grammarFirst: true,
+  },
+  flink: { valuesColumns: ["expr$", 0], grammar: "flinksql", grammarFirst: true },
+};
+
+const syntaxes = new Map<Dialect, Syntax>();
+
+export function syntaxOf(dialect: Dialect): Syntax {
+  const syntax = syntaxes.get(dialect) ?? { ...STANDARD, ...DIFFERENCES[dialect] };
+  syntaxes.set(dialect, syntax);
+  return syntax;
+}

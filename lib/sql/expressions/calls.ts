@@ -1,0 +1,169 @@
+import { hashOf, mix, mixWord, STAR } from "../fingerprint.ts";
+import { AGGREGATES, RESERVED, words } from "../keywords.ts";
+import { selectAll, tableSource } from "../lowering.ts";
+import { readTableName } from "../names.ts";
+import type { Parser } from "../parser.ts";
+import { Kind } from "../tokens.ts";
+import { readExpression } from "./expression.ts";
+import { keywordArgument } from "./keyword-arguments.ts";
+import { readLambda } from "./lambdas.ts";
+import { readBareSubquery } from "./operands.ts";
+import { readStar } from "./stars.ts";
+import type { Terms } from "./terms.ts";
+import { readType } from "./types.ts";
+import { readOver, readSortItems } from "./windows.ts";
+
+const CASTS = words("cast try_cast safe_cast");
+const LEADING_WORDS = words("distinct all unique both leading trailing key name document content model connection");
+/** Inside a call, these go before another expression: `SUBSTRING(a FROM 2 FOR 3)`. */
+const SEPARATORS = words("from for in placing separator limit passing value default where similar format : at");
+/** Inside a call, these belong to options that name no column: `NULL ON EMPTY`, `WITH ARRAY WRAPPER`. */
+const OPTION_WORDS = words(`
+  ignore respect nulls null absent on error empty overflow truncate count with without conditional unconditional array
+  object wrapper unique keys keep omit quotes scalar string true false unknown json pretty ascii strict conversion
+  by ref content boolean mode natural language query expansion deterministic preserve strip whitespace indent no
+  rename add fields encoding utf8 not`);
+
+/** From the opening parenthesis of a call to the end of its FILTER, WITHIN GROUP and OVER clauses. */
+export function readCall(p: Parser, terms: Terms, name: string): number {
+  const mark = p.enter();
+  const { colonEnds, inEnds, unitEnds } = terms;
+  terms.colonEnds = name.startsWith("json") && name.includes("object") && !p.syntax.stages;
+  terms.inEnds = name === "position";
+  terms.unitEnds = false;
+  const keyword = keywordArgument(p, name);
+  p.next();
+
+  let print = hashOf(name);
+  let columnName: string | undefined;
+  for (let position = 0; p.word !== ")"; position++) {
+    print = mix(print, p.at === keyword ? readKeyword(p) : readArgument(p, terms, name, position));
+    if (position === 0 && CASTS.has(name)) columnName = terms.name;
+    if (p.word !== "," && p.word !== ")") print = mix(print, readArgumentTail(p, terms));
+    if (!p.take(",")) break;
+  }
+  p.expect(")");
+  terms.colonEnds = colonEnds;
+  terms.inEnds = inEnds;
+  terms.unitEnds = unitEnds;
+
+  if (AGGREGATES.has(name)) terms.aggregates = true;
+  if (p.kind === Kind.Word) print = readCallClauses(p, terms, print);
+  terms.name = columnName;
+  p.leave(mark);
+  return print;
+}
+
+/** A date part or a type: `WEEK(MONDAY)`, `varchar(10)`. */
+function readKeyword(p: Parser): number {
+  return p.kind === Kind.String ? p.takePrint() : readType(p);
+}
+
+export function readArgument(p: Parser, terms: Terms, callee: string, position: number): number {
+  let print = 0;
+  if (p.isName() && (p.peek() === "=>" || p.peek() === ":=")) {
+    print = hashOf(p.name());
+    p.next();
+  }
+  if (isLeadingWord(p, callee)) {
+    const isName = p.is("name") || p.is("model") || p.is("connection");
+    if (!p.take("all")) print = mix(print, p.takePrint());
+    if (isName) return mixWord(print, readTableName(p).name);
+  }
+  if (p.word === "*" && p.peek() !== "columns") {
+    const star = readStar(p);
+    if (!callee.startsWith("count")) terms.addStar(star);
+    return mix(print, STAR);
+  }
+  if (p.word === "*") p.next();
+  if (p.word === "table" && (p.isName(1) || (p.peek() === "(" && p.peek(2) !== "select" && p.peek(2) !== "with"))) {
+    p.next();
+    const inParentheses = p.take("(");
+    terms.addSubquery(selectAll(tableSource(readTableName(p))));
+    if (inParentheses) p.expect(")");
+    return mix(print, STAR);
+  }
+  if (p.word === "order" || p.word === "returning" || (p.word === "from" && callee === "trim")) return print;
+  if (p.word === "absent" && p.peek() === "on") return print;
+  const stars = terms.stars?.length;
+  const value = readBareSubquery(p, terms) ?? readLambda(p, terms, callee, position) ?? readExpression(p, terms);
+  // `count(t.*)` counts rows, as `count(*)` does.
+  if (value === STAR && callee === "count" && p.peek(-1) === "*" && print === 0) {
+    terms.stars = stars === undefined ? undefined : terms.stars?.slice(0, stars);
+  }
+  return print === 0 ? value : mix(print, value);
+}
+
+function isLeadingWord(p: Parser, callee: string): boolean {
+  if (!LEADING_WORDS.has(p.word)) return false;
+  const next = p.peek();
+  if (p.is("distinct")) return true;
+  if (p.is("key")) return callee.startsWith("json") && next !== "value" && (p.isName(1) || next === "");
+  if (p.is("name") || p.is("document") || p.is("content"))
+    return callee.startsWith("xml") && next !== "as" && (p.isName(1) || next === "");
+  if (p.is("model") || p.is("connection"))
+    return p.isName(1) && !RESERVED.has(next) && /^[.,)-]$/.test(p.peek(2)) && next !== "desc";
+  return next !== "," && next !== ")" && (p.is("all") || p.is("unique") || callee === "trim");
+}
+
+/** What follows an argument's expression, up to the next comma. */
+export function readArgumentTail(p: Parser, terms: Terms): number {
+  let print = 0;
+  while (!p.is(",") && !p.is(")")) {
+    if (p.take("as") || p.take("returning") || p.take("using")) {
+      print = mix(print, p.kind === Kind.String ? p.takePrint() : readType(p));
+    } else if (p.takeAll("order", "by") || p.takeAll("partition", "by") || p.takeAll("group", "by")) {
+      print = mix(mixWord(print, "by"), readSortItems(p, terms));
+    } else if (p.takeAll("character", "set") || p.take("charset") || p.take("collate"))
+      print = mix(print, p.takePrint());
+    else if (p.take("having")) {
+      if ((p.is("max") || p.is("min")) && p.peek() !== "(") print = mix(print, p.takePrint());
+      print = mix(print, readExpression(p, terms));
+    } else if (p.takeAll("with", "single", "partition") || p.takeAll("format", "json"))
+      print = mixWord(print, p.peek(-1));
+    else if (SEPARATORS.has(p.word) && !(p.is("in") && /^(?:boolean|natural)$/.test(p.peek()))) {
+      print = mix(print, p.takePrint());
+      if (!p.takeAll("by", "value") && !p.takeAll("by", "ref")) p.takeAll("time", "zone");
+      print = mix(print, readExpression(p, terms));
+    } else if (OPTION_WORDS.has(p.word) || p.is("in") || (print !== 0 && p.kind === Kind.String))
+      print = mix(print, p.takePrint());
+    else p.fail('"," or ")"');
+  }
+  return print;
+}
+
+function readCallClauses(p: Parser, terms: Terms, call: number): number {
+  let print = call;
+  for (;;) {
+    const next = p.peek();
+    if (p.word === "over" && (next === "(" || (p.isName(1) && !RESERVED.has(next)))) {
+      terms.aggregates = true;
+      print = mix(print, readOver(p, terms));
+    } else if (p.word === "filter" && next === "(") {
+      p.next(2);
+      p.take("where");
+      print = mix(mixWord(print, "filter"), readExpression(p, terms));
+      p.expect(")");
+    } else if (p.takeAll("within", "group") || (p.word === "keep" && next === "(" && p.take("keep"))) {
+      terms.aggregates = true;
+      p.expect("(");
+      while (!p.takeAll("order", "by")) print = mix(print, p.takePrint());
+      print = mix(print, readSortItems(p, terms));
+      p.expect(")");
+    } else if ((p.word === "ignore" || p.word === "respect") && next === "nulls") {
+      print = mix(print, mix(p.takePrint(), p.takePrint()));
+    } else if (
+      p.word === "from" &&
+      (next === "first" || next === "last") &&
+      /^(?:over|ignore|respect)$/.test(p.peek(2))
+    ) {
+      print = mix(print, mix(p.takePrint(), p.takePrint()));
+    } else if (p.word === "against" && next === "(") {
+      p.next(2);
+      terms.inEnds = true;
+      print = mix(mix(print, readExpression(p, terms)), readArgumentTail(p, terms));
+      terms.inEnds = false;
+      p.expect(")");
+    } else return print;
+  }
+}

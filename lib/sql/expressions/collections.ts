@@ -1,0 +1,61 @@
+import { mix, STAR } from "../fingerprint.ts";
+import type { Parser } from "../parser.ts";
+import { readExpression } from "./expression.ts";
+import { readStar } from "./stars.ts";
+import type { Terms } from "./terms.ts";
+
+/** `[a, b]`, or the comprehension `[x * 2 FOR x IN xs IF x > 0]`. */
+export function readArray(p: Parser, terms: Terms): number {
+  const mark = p.enter();
+  const outer = p.parameters.length;
+  const bound = comprehensionParameters(p);
+  let print = p.takePrint();
+  p.parameters.push(...bound);
+  while (!p.is("]")) {
+    print = mix(print, readExpression(p, terms));
+    if (!p.take(",")) break;
+  }
+  if (p.take("for")) {
+    while (!p.take("in")) p.takePrint();
+    p.parameters.length = outer;
+    print = mix(print, readExpression(p, terms));
+    p.parameters.push(...bound);
+    if (p.take("if")) print = mix(print, readExpression(p, terms));
+  }
+  p.parameters.length = outer;
+  p.expect("]");
+  p.leave(mark);
+  return print;
+}
+
+function comprehensionParameters(p: Parser): string[] {
+  const end = p.after(p.at);
+  for (let index = p.at + 1; index < end && p.wordAt(index) !== ","; index = p.after(index)) {
+    if (p.wordAt(index) !== "for") continue;
+    return p.wordAt(index + 2) === "," ? [p.wordAt(index + 1), p.wordAt(index + 3)] : [p.wordAt(index + 1)];
+  }
+  return [];
+}
+
+/** `{'k': v}`, `{k: v}`, `{*}`, or ODBC's `{fn f(x)}` and `{d '2024-05-01'}`. */
+export function readBraces(p: Parser, terms: Terms): number {
+  const mark = p.enter();
+  const { colonEnds } = terms;
+  const keysAreValues = p.peek(-1) === "map";
+  let print = p.takePrint();
+  if (/^(?:fn|d|t|ts)$/.test(p.word) && p.peek() !== ":") print = mix(print, p.takePrint());
+  while (!p.is("}")) {
+    terms.colonEnds = true;
+    if (p.is("*")) {
+      terms.addStar(readStar(p));
+      print = mix(print, STAR);
+    } else print = mix(print, p.peek() === ":" && !keysAreValues ? p.takePrint() : readExpression(p, terms));
+    terms.colonEnds = false;
+    if (p.take(":")) print = mix(print, readExpression(p, terms));
+    if (!p.take(",")) break;
+  }
+  terms.colonEnds = colonEnds;
+  p.expect("}");
+  p.leave(mark);
+  return print;
+}

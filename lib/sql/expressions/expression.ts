@@ -1,0 +1,211 @@
+import type { Clause, IndirectUse, Output } from "../../model/query.ts";
+import { CHAIN, mix, mixWord } from "../fingerprint.ts";
+import { INTERVAL_UNITS, words } from "../keywords.ts";
+import { readDottedName } from "../names.ts";
+import type { Parser } from "../parser.ts";
+import { Kind } from "../tokens.ts";
+import { readCall } from "./calls.ts";
+import { readOperand } from "./operands.ts";
+import { readStar } from "./stars.ts";
+import { Terms } from "./terms.ts";
+import { readType } from "./types.ts";
+
+const NEGATABLE = words("in between like ilike rlike regexp glob match similar member");
+/** Operators that are common as aliases too, so they count only before an operand. */
+const SOFT_OPERATORS = words("div mod xor overlaps escape glob match regexp rlike ilike contains");
+const ENDS_ITEM = words(", ) ; from as");
+const PREFIXES = words("+ - ~ ! @ | & # ^");
+const PREFIX_WORDS = words("prior connect_by_root binary variadic");
+const IS_TESTS = words(
+  "null true false unknown nan infinite json normalized document empty present a of nfc nfd nfkc nfkd",
+);
+const JSON_TESTS = words("value scalar array object set normalized strict lax");
+const SUBSCRIPTS = words("offset ordinal safe_offset safe_ordinal");
+
+export function readOutput(p: Parser): Output {
+  const terms = new Terms(p);
+  const output = terms.output(p, readExpression(p, terms));
+  if (terms.aggregates) p.aggregates.push(output);
+  return output;
+}
+
+export function readClause(p: Parser, use: IndirectUse): Clause {
+  const terms = new Terms(p);
+  return terms.clause(use, readExpression(p, terms));
+}
+
+/** Lineage needs no precedence, so an expression is a flat chain of operands and operators. Gives its fingerprint. */
+export function readExpression(p: Parser, terms: Terms): number {
+  let chain = 0;
+  let chained = false;
+  for (;;) {
+    while (isPrefix(p, chained)) {
+      chain = mix(chain, p.takePrint());
+      chained = true;
+    }
+    const operand = readSuffixes(p, terms, readOperand(p, terms));
+    const operandEnd = p.at;
+    chain = mix(chain, operand);
+    if (p.kind === Kind.Word) chain = readTests(p, terms, chain);
+
+    const operatorStart = p.at;
+    const operator = readOperator(p, terms);
+    if (p.at > operatorStart) {
+      chain = mix(chain, operator);
+      chained = true;
+    } else if (chained || p.at > operandEnd) {
+      terms.name = undefined;
+      return mix(chain, CHAIN);
+    } else return operand;
+  }
+}
+
+export function readExpressionList(p: Parser, terms: Terms): number {
+  let print = readExpression(p, terms);
+  while (p.take(",")) print = mix(print, readExpression(p, terms));
+  return print;
+}
+
+function isPrefix(p: Parser, afterOperator: boolean): boolean {
+  if (p.kind === Kind.Operator) {
+    if (p.word === "?") return afterOperator && p.touches() && p.peek(-1) === "@";
+    // The rest of an operator of several characters: `>=`, `->>`, `@>`.
+    if (afterOperator && p.touches() && p.peekKind(-1) === Kind.Operator) return !isFormatPlaceholder(p);
+    return p.word === "&"
+      ? !(p.isName(1) && p.touches(1))
+      : PREFIXES.has(p.word) || (p.word === "/" && p.peek(-1) === "|");
+  }
+  if (p.word === "not") return true;
+  return PREFIX_WORDS.has(p.word) && p.isName(1) && !ENDS_ITEM.has(p.peek()) && !/^(?:and|or|is|in)$/.test(p.peek());
+}
+
+/** `%s` and `%(name)s` */
+export function isFormatPlaceholder(p: Parser): boolean {
+  return p.word === "%" && p.touches(1) && (p.peek() === "s" || (p.peek() === "(" && p.peek(4) === "s"));
+}
+
+/** Takes a binary operator if there is one. */
+function readOperator(p: Parser, terms: Terms): number {
+  if (p.kind === Kind.Operator) return p.takePrint();
+  if (p.kind !== Kind.Word) return p.word === ":=" ? p.takePrint() : 0;
+  let print = 0;
+  if (p.word === "not" && NEGATABLE.has(p.peek())) print = p.takePrint();
+  switch (p.word) {
+    case "and":
+    case "or":
+    case "like":
+      return mix(print, p.takePrint());
+    case "in":
+      return terms.inEnds ? 0 : mix(print, p.takePrint());
+    case "between":
+      print = mix(print, p.takePrint());
+      return p.is("symmetric") || p.is("asymmetric") ? mix(print, p.takePrint()) : print;
+    case "is":
+      print = p.takePrint();
+      if (p.is("not")) print = mix(print, p.takePrint());
+      return p.takeAll("distinct", "from") ? mixWord(print, "distinct") : print;
+    case "similar":
+      return p.takeAll("similar", "to") ? mixWord(print, "similar") : 0;
+    case "sounds":
+      return p.takeAll("sounds", "like") ? mixWord(print, "sounds") : 0;
+    case "member":
+      return p.takeAll("member", "of") ? mixWord(print, "member") : 0;
+    case "at":
+      return p.takeAll("at", "time", "zone") ? mixWord(print, "zone") : 0;
+    case "operator":
+      return p.peek() === "(" ? mix(p.takePrint(), p.skip()) : 0;
+    default:
+      return SOFT_OPERATORS.has(p.word) && !ENDS_ITEM.has(p.peek()) && p.peekKind() !== Kind.End
+        ? mix(print, p.takePrint())
+        : print;
+  }
+}
+
+/** `IS NOT NULL`, `COLLATE x` and the others that follow an operand and take no second one. */
+function readTests(p: Parser, terms: Terms, chain: number): number {
+  let print = chain;
+  for (;;) {
+    if (p.word === "is" && IS_TESTS.has(p.peek(p.peek() === "not" ? 2 : 1))) {
+      p.next();
+      if (p.is("not")) print = mix(print, p.takePrint());
+      const test = p.peek(0);
+      print = mix(print, p.takePrint());
+      if (test === "of") p.take("type");
+      if (test === "of") print = mix(print, p.skipParentheses());
+      if (/^(?:json|a|nf.*)$/.test(test) && JSON_TESTS.has(p.word)) print = mix(print, p.takePrint());
+      if (p.peek() === "unique" && (p.is("with") || p.is("without"))) {
+        print = mix(print, mix(p.takePrint(), p.takePrint()));
+        p.take("keys");
+      }
+    } else if (p.word === "isnull" || p.word === "notnull") print = mix(print, p.takePrint());
+    else if (p.word === "collate") {
+      p.next();
+      print = p.isKind(Kind.String) ? mix(print, p.takePrint()) : mixWord(print, readDottedName(p).join("."));
+    } else if (p.word === "at" && p.takeAll("at", "local")) print = mixWord(print, "local");
+    else if (p.word === "not" && p.syntax.stringNames && p.takeAll("not", "null")) print = mixWord(print, "notnull");
+    else if (!terms.unitEnds && isDuration(p)) print = mix(print, p.takePrint());
+    else return print;
+  }
+}
+
+/** Db2's `d + 30 DAYS`, as against `SELECT 30 days`, where the unit is an alias. */
+function isDuration(p: Parser): boolean {
+  if (!INTERVAL_UNITS.has(p.word)) return false;
+  if (p.peek() === "as" || p.peekKind() === Kind.Operator) return true;
+  return p.peekKind(-1) === Kind.Number && (p.peek(-2) === "+" || p.peek(-2) === "-") && p.syntax.durations;
+}
+
+/** Casts, subscripts, fields and JSON paths. */
+function readSuffixes(p: Parser, terms: Terms, operand: number): number {
+  let print = operand;
+  while (p.kind === Kind.Punctuation || p.word === "?") {
+    if (p.word === "::" || (p.word === "?" && p.peek() === "::")) {
+      if (p.is("?")) print = mix(print, p.takePrint());
+      p.next();
+      print = mix(mixWord(print, "cast"), readType(p, terms.colonEnds));
+    } else if (p.word === "[") print = mix(print, readSubscript(p, terms));
+    else if (p.word === "." || (p.word === ":" && isJsonPath(p, terms))) print = mix(print, readField(p, terms));
+    else if (p.word === "(" && p.peek() === "+" && p.peek(2) === ")") print = mix(print, p.skip());
+    else break;
+  }
+  return print;
+}
+
+function isJsonPath(p: Parser, terms: Terms): boolean {
+  return p.syntax.colonPaths && !terms.colonEnds && (p.isName(1) || p.peek() === "[");
+}
+
+function readField(p: Parser, terms: Terms): number {
+  const print = p.takePrint();
+  terms.name = undefined;
+  if (p.is("[")) return print;
+  if (p.is("*")) {
+    terms.name = "*";
+    const first = p.at;
+    readStar(p);
+    return mixWord(print, p.textFrom(first).toLowerCase().replace(/\s+/g, ""));
+  }
+  if (!p.isName()) return mix(print, p.takePrint());
+  // The keys of a JSON path are case-sensitive.
+  const written = p.peek(-1) === ":" ? p.tokens.slice(p.at) : undefined;
+  const name = p.name();
+  if (p.is("(") && p.peek() !== "+") return mix(print, readCall(p, terms, name));
+  terms.name = name;
+  return mixWord(print, written ?? name);
+}
+
+function readSubscript(p: Parser, terms: Terms): number {
+  const mark = p.enter();
+  const { colonEnds } = terms;
+  terms.colonEnds = true;
+  let print = p.takePrint();
+  while (!p.take("]")) {
+    const isWrapper = SUBSCRIPTS.has(p.word) && p.peek() === "(";
+    const isSymbol = p.is(":") || p.is("::") || p.is(",") || ((p.is("*") || p.is("-")) && /^[\]:]$/.test(p.peek()));
+    print = mix(print, isSymbol || isWrapper ? p.takePrint() : readExpression(p, terms));
+  }
+  terms.colonEnds = colonEnds;
+  terms.name = undefined;
+  p.leave(mark);
+  return print;
+}

@@ -1,0 +1,295 @@
+import { COLUMN, hashOf, mix, mixWord, PARAMETER, STAR, SUBQUERY } from "../fingerprint.ts";
+import { CONSTANTS, INTERVAL_UNITS, LITERAL_TYPES, RESERVED, words } from "../keywords.ts";
+import { nameFromText, readColumnList, readDottedName } from "../names.ts";
+import type { Parser } from "../parser.ts";
+import { readQuery, readSubquery, startsQuery, startsSubquery } from "../queries/query.ts";
+import { readKnownText, useVariable } from "../scripts/variables.ts";
+import { Kind } from "../tokens.ts";
+import { readCall } from "./calls.ts";
+import { readArray, readBraces } from "./collections.ts";
+import { isFormatPlaceholder, readExpression, readExpressionList } from "./expression.ts";
+import { readColumnsMatch, readStar } from "./stars.ts";
+import type { Terms } from "./terms.ts";
+import { readIntervalUnits, readType, skipAngles } from "./types.ts";
+
+const SPECIAL = words(`
+  case values value exists interval array struct range map next current columns identifier timestamp time double u`);
+const SPECIAL_REGISTERS = words("date time timestamp timezone schema user server path");
+const WHOLE_PLACEHOLDER = /^\$?[{(][^{}()]*[})]$/;
+
+export function readOperand(p: Parser, terms: Terms): number {
+  if (p.kind === Kind.Word) return readWord(p, terms);
+  if (p.kind === Kind.QuotedName) return readReference(p, terms);
+  if (p.word === "(") return readParentheses(p, terms);
+  const print = readValue(p, terms);
+  if (print !== COLUMN) terms.name = undefined;
+  return print;
+}
+
+function readValue(p: Parser, terms: Terms): number {
+  switch (p.kind) {
+    case Kind.Number:
+      return p.takePrint();
+    case Kind.String: {
+      let print = p.takePrint();
+      // Adjacent strings are one, but `SELECT 'a' 'b'` may also name its column: either way no column is read.
+      while (p.isKind(Kind.String)) print = mix(print, p.takePrint());
+      return print;
+    }
+    case Kind.Variable:
+      return readVariable(p, terms);
+  }
+  if (p.word === "[") return readArray(p, terms);
+  if (p.word === "{") return readBraces(p, terms);
+  if (p.word === "?") return mix(p.takePrint(), p.kind === Kind.Number && p.touches() ? p.takePrint() : 0);
+  if (isFormatPlaceholder(p)) return mix(mix(p.takePrint(), p.skipParentheses()), p.takePrint());
+  if ((p.word !== ":" && p.word !== "&") || !p.touches(1)) p.fail("an expression");
+  p.next();
+  if (p.kind !== Kind.Word) return p.takePrint();
+  const path = readDottedName(p);
+  return useVariable(p, terms, path) ?? hashOf(path.join("."));
+}
+
+function readVariable(p: Parser, terms: Terms): number {
+  const { word } = p;
+  p.next();
+  if (p.syntax.stages && /^\$\d/.test(word)) return addColumn(terms, [word]);
+  const name = p.block.variables.has(word) || !word.startsWith("$") ? word : word.slice(1);
+  return useVariable(p, terms, [name]) ?? hashOf(word);
+}
+
+function readWord(p: Parser, terms: Terms): number {
+  const { word } = p;
+  const next = p.peek();
+  if (next === ".") return readReference(p, terms);
+  let print = SPECIAL.has(word) ? readSpecialForm(p, terms) : undefined;
+  if (print === undefined) {
+    if (RESERVED.has(word)) p.fail("an expression");
+    if (next === "(") return readReference(p, terms);
+    if (CONSTANTS.has(word) || p.syntax.constants.has(word) || isWholePlaceholder(word)) print = p.takePrint();
+    else if (LITERAL_TYPES.has(word) && isLiteralText(p)) print = mix(p.takePrint(), readValue(p, terms));
+    else return readReference(p, terms);
+  }
+  if (print !== COLUMN && print !== STAR) terms.name = undefined;
+  return print;
+}
+
+function isLiteralText(p: Parser): boolean {
+  return p.peekKind() === Kind.String || (p.peek() === ":" && !p.touches(1) && p.touches(2));
+}
+
+function isWholePlaceholder(word: string): boolean {
+  const first = word.charCodeAt(0);
+  return (first === 36 || first === 123) && WHOLE_PLACEHOLDER.test(word);
+}
+
+/** Forms that start with a word which, but for CASE, may also be a column. */
+function readSpecialForm(p: Parser, terms: Terms): number | undefined {
+  const next = p.peek();
+  switch (p.word) {
+    case "case":
+      return readCase(p, terms);
+    case "exists": {
+      if (next !== "(" || !startsSubquery(p, p.at + 1)) return undefined;
+      p.next();
+      terms.exists ??= [];
+      terms.exists.push(readSubquery(p));
+      return mixWord(SUBQUERY, "exists");
+    }
+    case "values":
+    case "value": {
+      if (p.refusedRow === undefined || next !== "(") return undefined;
+      p.next();
+      return addColumn(terms, [p.refusedRow, ...readColumnList(p)]);
+    }
+    case "interval":
+      return readInterval(p, terms);
+    case "array":
+    case "struct":
+    case "range":
+    case "map":
+      return readConstructor(p, terms);
+    case "next":
+      return p.takeAll("next", "value", "for") ? hashOf(readDottedName(p).join(".")) : undefined;
+    case "current":
+      if (p.takeAll("current", "of")) return hashOf(p.name());
+      return SPECIAL_REGISTERS.has(next) ? mix(p.takePrint(), p.takePrint()) : undefined;
+    case "columns":
+      if (next !== "(") return undefined;
+      terms.addStar(readColumnsMatch(p));
+      terms.name = "*";
+      return STAR;
+    case "identifier":
+      return next === "(" ? readComputedColumn(p, terms) : undefined;
+    case "u":
+      return next === "&" && p.touches(1) && p.touches(2) && p.peekKind(2) === Kind.String
+        ? mix(mix(p.takePrint(), p.takePrint()), p.takePrint())
+        : undefined;
+    default: {
+      const isLongType = next === "precision" || ((next === "with" || next === "without") && p.peek(2) === "time");
+      return isLongType ? mix(readType(p), p.takePrint()) : undefined;
+    }
+  }
+}
+
+function readConstructor(p: Parser, terms: Terms): number | undefined {
+  const { word } = p;
+  const next = p.peek();
+  if (next === (word === "map" ? "{" : "[") && (word === "map" || word === "array")) {
+    return mix(p.takePrint(), readValue(p, terms));
+  }
+  if (next !== "<" || (word === "range" && !/^(?:date|datetime|timestamp)>$/.test(p.peek(2) + p.peek(3))))
+    return undefined;
+  if (word === "map") return undefined;
+  const print = mix(p.takePrint(), skipAngles(p));
+  return mix(print, p.is("(") ? readCall(p, terms, word) : readValue(p, terms));
+}
+
+function readComputedColumn(p: Parser, terms: Terms): number {
+  const open = p.at + 1;
+  p.next(2);
+  const text = readKnownText(p);
+  if (text !== undefined && p.take(")")) {
+    return p.is("(") ? readCall(p, terms, text) : addColumn(terms, nameFromText(text, 0).name.split("."));
+  }
+  p.moveTo(open);
+  const print = p.skip();
+  p.untraced(`the column ${p.textFrom(open - 1)} is known only at run time`);
+  return print;
+}
+
+function readCase(p: Parser, terms: Terms): number {
+  const mark = p.enter();
+  let print = p.takePrint();
+  if (!p.is("when")) print = mix(print, readExpression(p, terms));
+  do {
+    p.expect("when");
+    print = mix(print, readExpressionList(p, terms));
+    p.expect("then");
+    print = mix(print, readExpression(p, terms));
+  } while (p.is("when"));
+  if (p.is("else")) print = mix(mix(print, p.takePrint()), readExpression(p, terms));
+  p.expect("end");
+  p.leave(mark);
+  return print;
+}
+
+function readInterval(p: Parser, terms: Terms): number | undefined {
+  const kind = p.peekKind();
+  const next = p.peek();
+  const isLiteral = kind === Kind.String || kind === Kind.Number;
+  if (!isLiteral && !hasIntervalUnit(p) && !isWholePlaceholder(next)) return undefined;
+  const mark = p.enter();
+  let print = p.takePrint();
+  if (kind === Kind.String) print = mix(print, p.takePrint());
+  else {
+    // The unit ends the amount, which may be an expression: `INTERVAL n * 7 DAY`.
+    const { unitEnds } = terms;
+    terms.unitEnds = true;
+    print = mix(print, readExpression(p, terms));
+    terms.unitEnds = unitEnds;
+  }
+  print = mix(print, readIntervalUnits(p));
+  while ((p.kind === Kind.Number || p.kind === Kind.String) && INTERVAL_UNITS.has(p.peek())) {
+    print = mix(mix(print, p.takePrint()), p.takePrint());
+  }
+  p.leave(mark);
+  return print;
+}
+
+/** Tells `INTERVAL n + 1 DAY` from a column named `interval`. */
+function hasIntervalUnit(p: Parser): boolean {
+  let index = p.at + 1;
+  if (/^(?:[*/=<>]|::|is|in|between)$/.test(p.wordAt(index))) return false;
+  if (p.wordAt(index) === "case") return true;
+  for (let steps = 0; steps < 32; steps++) {
+    const word = p.wordAt(index);
+    if (word === "," || word === ")" || word === ";" || RESERVED.has(word)) return false;
+    if (steps > 0 && INTERVAL_UNITS.has(word) && p.tokens.kinds[index - 1] !== Kind.Operator) return true;
+    index = p.after(index);
+  }
+  return false;
+}
+
+function readParentheses(p: Parser, terms: Terms): number {
+  if (startsSubquery(p, p.at)) {
+    terms.addSubquery(readSubquery(p));
+    terms.name = undefined;
+    return SUBQUERY;
+  }
+  const mark = p.enter();
+  const { colonEnds, inEnds } = terms;
+  terms.colonEnds = terms.inEnds = false;
+  p.next();
+  let print = p.is(")") ? 0 : readExpression(p, terms);
+  while (!p.take(")")) {
+    if (p.take("as")) p.name();
+    else if (!p.take(",")) p.fail('")"');
+    else if (!p.is(")")) print = mix(print, readExpression(p, terms));
+    terms.name = undefined;
+  }
+  terms.colonEnds = colonEnds;
+  terms.inEnds = inEnds;
+  p.leave(mark);
+  return print;
+}
+
+/** A subquery with no parentheses of its own: `ARRAY(SELECT …)`. */
+export function readBareSubquery(p: Parser, terms: Terms): number | undefined {
+  if (!startsQuery(p, p.at)) return undefined;
+  terms.addSubquery(readQuery(p));
+  return SUBQUERY;
+}
+
+/** A column, `t.*`, a lambda's parameter, a variable or a call. */
+function readReference(p: Parser, terms: Terms): number {
+  const path = [p.name()];
+  while (p.word === ".") {
+    if (p.isName(1)) {
+      p.next();
+      path.push(p.name());
+    } else if (p.peekKind() === Kind.Variable) {
+      path.push(p.peek());
+      p.next(2);
+    } else if (p.peek() === ".") p.next();
+    else if (p.peek() === "*") {
+      p.next();
+      terms.addStar(readStar(p, path));
+      terms.name = "*";
+      return STAR;
+    } else break;
+  }
+  if (p.word === "(" && !(p.peek() === "+" && p.peek(2) === ")")) return readQualifiedCall(p, terms, path);
+  return addReference(p, terms, path);
+}
+
+function addReference(p: Parser, terms: Terms, path: string[]): number {
+  const parameter = p.parameters.length > 0 ? p.parameters.lastIndexOf(path[0] ?? "") : -1;
+  terms.name = undefined;
+  if (parameter >= 0) return mixWord(mix(PARAMETER, parameter), path.slice(1).join("."));
+  if (path.length > 1 && /^(?:next|curr)val$/.test(path[path.length - 1] ?? "")) return hashOf(path.join("."));
+  if (p.block.variables.size === 0 || (p.syntax.colonVariables && p.queryDepth > 0 && path.length === 1)) {
+    return addColumn(terms, path);
+  }
+  return useVariable(p, terms, path) ?? addColumn(terms, path);
+}
+
+function addColumn(terms: Terms, path: string[]): number {
+  terms.refs.push(path);
+  terms.name = path[path.length - 1];
+  return COLUMN;
+}
+
+/** Methods of T-SQL's XML, spatial and hierarchy types. */
+const METHODS =
+  /^(?:value|query|exist|nodes|tostring|getlevel|getancestor|isdescendantof|st(?:distance|astext|area|intersects|contains|buffer|length))$/;
+
+function readQualifiedCall(p: Parser, terms: Terms, path: string[]): number {
+  const name = path.pop() ?? "";
+  if (path.length === 0) return readCall(p, terms, name);
+  const isMethod = p.syntax.methodCalls ? !/^(?:main|pg_catalog)$/.test(path[0] ?? "") : METHODS.test(name);
+  const receiver = isMethod ? addReference(p, terms, path) : hashOf(path.join("."));
+  // `SAFE.DATE_TRUNC` is the built-in function, and `udf.date_trunc` is not.
+  const isBuiltIn = isMethod || path[0] === "safe" || path[0] === "pg_catalog";
+  return mix(receiver, readCall(p, terms, isBuiltIn ? name : `.${name}`));
+}

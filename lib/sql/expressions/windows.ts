@@ -1,0 +1,76 @@
+import type { Output } from "../../model/query.ts";
+import { hashOf, mix, mixWord } from "../fingerprint.ts";
+import { words } from "../keywords.ts";
+import type { Parser } from "../parser.ts";
+import { Kind } from "../tokens.ts";
+import { readExpression } from "./expression.ts";
+import { Terms } from "./terms.ts";
+
+const ORDERINGS = words("partition order distribute sort cluster");
+const FRAMES = words("rows range groups");
+const FRAME_WORDS = words(`
+  rows range groups between and unbounded preceding following current row exclude no others ties group`);
+
+export function readOver(p: Parser, terms: Terms): number {
+  p.next();
+  if (p.is("(")) return readWindow(p, terms);
+  terms.addWindow(p.name());
+  return hashOf("over");
+}
+
+/** `w AS (PARTITION BY a), v AS (w ORDER BY b)` */
+export function readNamedWindows(p: Parser): Output[] {
+  const windows: Output[] = [];
+  do {
+    const name = p.name();
+    p.expect("as");
+    const terms = new Terms(p);
+    let print = 0;
+    if (p.is("(")) print = readWindow(p, terms);
+    else terms.addWindow(p.name());
+    windows.push({ ...terms.computed(p.textFrom(terms.first), print), name });
+  } while (p.take(","));
+  return windows;
+}
+
+function readWindow(p: Parser, terms: Terms): number {
+  let print = hashOf("over");
+  p.expect("(");
+  if (p.isName() && p.peek() !== "by" && !FRAMES.has(p.word)) terms.addWindow(p.name());
+  while (ORDERINGS.has(p.word)) {
+    print = mix(print, p.takePrint());
+    p.expect("by");
+    print = mix(print, readSortItems(p, terms));
+  }
+  if (FRAMES.has(p.word)) {
+    while (!p.is(")")) print = mix(print, FRAME_WORDS.has(p.word) ? p.takePrint() : readExpression(p, terms));
+  }
+  p.expect(")");
+  return print;
+}
+
+/** `a DESC NULLS LAST, b`. A lone whole number goes into `ordinals`, where they are wanted. */
+export function readSortItems(p: Parser, terms: Terms, ordinals?: number[]): number {
+  let print = 0;
+  do {
+    const first = p.at;
+    const isNumber = p.kind === Kind.Number;
+    print = mix(print, readExpression(p, terms));
+    if (ordinals && isNumber && p.at === first + 1) {
+      const ordinal = Number(p.textFrom(first));
+      if (Number.isSafeInteger(ordinal) && ordinal > 0) ordinals.push(ordinal);
+    }
+    print = readDirection(p, print);
+  } while (p.take(",") && !p.is(")"));
+  return print;
+}
+
+export function readDirection(p: Parser, item: number): number {
+  let print = item;
+  if (p.take("desc")) print = mixWord(print, "desc");
+  else if (p.is("using") && p.peekKind() === Kind.Operator) {
+    do print = mix(print, p.takePrint());
+    while (p.kind === Kind.Operator);
+  } else p.take("asc");
+  return p.take("nulls") ? mix(print, p.takePrint()) : print;
+}

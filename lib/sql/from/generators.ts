@@ -1,0 +1,110 @@
+import type { Output, Projection, Source } from "../../model/query.ts";
+import { readArgument, readArgumentTail } from "../expressions/calls.ts";
+import { Terms } from "../expressions/terms.ts";
+import { hashOf, mix } from "../fingerprint.ts";
+import { AFTER_TABLE } from "../keywords.ts";
+import { isBareAlias, readColumnList, readDottedName } from "../names.ts";
+import type { Parser } from "../parser.ts";
+import { readAlias } from "../queries/outputs.ts";
+import { FIXED_COLUMNS, GENERATORS, MAY_HAVE_MORE } from "./known-functions.ts";
+import { lateralSource } from "./unnest.ts";
+
+/** A call of a function that makes rows. */
+export interface Generator {
+  name: string;
+  /** The whole call. */
+  value: Output;
+  /** Each argument's columns, with the text of the whole call. */
+  arguments: Output[];
+}
+
+export function readGenerator(p: Parser): Generator {
+  const mark = p.enter();
+  const all = new Terms(p);
+  const path = readDottedName(p);
+  const name = path.at(-1) ?? "";
+  // T-SQL's `doc.nodes('/a')` is a method of a column.
+  if (name === "nodes" && path.length > 1) all.refs.push(path.slice(0, -1));
+  const parts: [Terms, number][] = [];
+  let print = hashOf(name);
+  p.expect("(");
+  while (!p.is(")")) {
+    const terms = new Terms(p);
+    const argument = mix(readArgument(p, terms, name, parts.length), readArgumentTail(p, terms));
+    parts.push([terms, argument]);
+    print = mix(print, argument);
+    if (!p.take(",")) break;
+  }
+  p.expect(")");
+  p.leave(mark);
+  const text = p.textFrom(all.first);
+  const outputs = parts.map(([terms, argument]) => ({
+    ...terms.computed(text, mix(hashOf(name), argument)),
+    line: all.line,
+  }));
+  for (const output of outputs) all.add(output);
+  return { name, value: all.computed(text, print), arguments: outputs };
+}
+
+/** The generator's columns: those named, else those that it is known to have, else a star. */
+export function columnsOf(p: Parser, generator: Generator, names: string[] | undefined): Projection[] {
+  const { name, value } = generator;
+  const fixed = FIXED_COLUMNS.get(name) ?? numberedColumns(generator);
+  const all = names && fixed && !MAY_HAVE_MORE.has(name) ? [...names, ...fixed.slice(names.length)] : (names ?? fixed);
+  if (all === undefined) return [{ star: true, line: value.line, value }];
+  p.expand(all.length * (value.refs.length + 1));
+  const outputs: Projection[] = all.map((column, index) => ({
+    ...columnValue(generator, index, all.length),
+    name: column,
+  }));
+  if (names === undefined && MAY_HAVE_MORE.has(name))
+    outputs.push({ star: true, line: value.line, value, lastResort: true });
+  return outputs;
+}
+
+function numberedColumns({ name, arguments: [rows, ...values], value }: Generator): string[] | undefined {
+  if (name === "json_tuple" || name === "parse_url_tuple") return values.map((_, index) => `c${index}`);
+  const count = name === "stack" && rows ? Number(/\(\s*(\d+)/.exec(value.text ?? "")?.[1]) : 0;
+  return count > 0 ? Array.from({ length: Math.ceil(values.length / count) }, (_, index) => `col${index}`) : undefined;
+}
+
+function columnValue({ name, value, arguments: parts }: Generator, index: number, count: number): Output {
+  if (name === "unnest" && parts.length > 1 && count >= parts.length && count <= parts.length + 1)
+    return parts[index] ?? value;
+  if (name !== "stack") return value;
+  // `stack(2, a, b, c, d)` lays its values out row by row.
+  const own = parts.slice(1).filter((_, position) => position % count === index);
+  const subqueries = own.flatMap((part) => part.subqueries ?? []);
+  const { subqueries: _, ...rest } = value;
+  return { ...rest, refs: own.flatMap((part) => part.refs), ...(subqueries.length > 0 && { subqueries }) };
+}
+
+/** `LATERAL VIEW OUTER explode(items) i AS item` */
+export function readLateralView(p: Parser): Source {
+  const line = p.line();
+  p.next(2);
+  p.take("outer");
+  const generator = readGenerator(p);
+  const alias = isBareAlias(p, AFTER_TABLE) ? p.name() : undefined;
+  let names: string[] | undefined;
+  if (p.take("as") || isBareAlias(p, AFTER_TABLE)) {
+    if (p.is("(")) names = readColumnList(p);
+    else {
+      names = [p.name()];
+      while (p.is(",") && p.peek(2) !== "." && p.take(",")) names.push(p.name());
+    }
+  }
+  return lateralSource(columnsOf(p, generator, names), line, alias);
+}
+
+export function startsGenerator(p: Parser): boolean {
+  return p.peek() === "(" && GENERATORS.has(p.word);
+}
+
+/** In a select list: `posexplode(items) AS (position, item)`. */
+export function generatorOutputs(p: Parser): Projection[] {
+  const generator = readGenerator(p);
+  if (p.peek() === "(" && p.take("as")) return columnsOf(p, generator, readColumnList(p));
+  const alias = readAlias(p);
+  return columnsOf(p, generator, alias === undefined ? undefined : [alias]);
+}

@@ -1,0 +1,199 @@
+import type { Output, Projection, QuerySource, Source } from "../../model/query.ts";
+import { readExpression } from "../expressions/expression.ts";
+import { Terms } from "../expressions/terms.ts";
+import { hashOf } from "../fingerprint.ts";
+import { querySource, selectAll, selectOf, tableSource } from "../lowering.ts";
+import { nameFromText, pathName, readColumnList, readTableAlias, readTableName } from "../names.ts";
+import type { Parser } from "../parser.ts";
+import { Kind } from "../tokens.ts";
+import { columnsOf, type Generator, readGenerator } from "./generators.ts";
+import {
+  DOCUMENT_TABLES,
+  FILE_READERS,
+  FIXED_COLUMNS,
+  ONE_COLUMN,
+  OPEN_COLUMNS,
+  TABLE_READERS,
+  WINDOWING,
+} from "./known-functions.ts";
+import { readSourceAlias } from "./sources.ts";
+import { elementSource, lateralSource, readOffsetName } from "./unnest.ts";
+
+export function startsTableFunction(p: Parser): boolean {
+  if (p.word === "rows" && p.peek() === "from") return p.peek(2) === "(";
+  if (!p.isName() || p.word === "identifier") return false;
+  let offset = 1;
+  while (p.peek(offset) === "." && p.isName(offset + 1)) offset += 2;
+  return (
+    p.peek(offset) === "(" &&
+    p.peek(offset + 1) !== "nolock" &&
+    (p.touches(offset) || p.peek(offset + 1) !== "select" || p.word === "unnest")
+  );
+}
+
+/** A table function and its alias, inside `TABLE(…)` or not. */
+export function readTableFunction(p: Parser): Source {
+  const isWrapped = p.is("table") && p.take("table") && p.take("(");
+  const closeWrapper = (): void => (isWrapped ? p.expect(")") : undefined);
+  const source = readStoredRows(p);
+  if (source) {
+    closeWrapper();
+    readSourceAlias(p, source);
+    return source;
+  }
+  if (p.takeAll("rows", "from")) return readRowsFrom(p);
+  if (isWrapped && !startsTableFunction(p)) {
+    // Oracle's `TABLE(t.nested)`
+    const terms = new Terms(p);
+    const print = readExpression(p, terms);
+    const array = terms.computed(p.textFrom(terms.first), print);
+    closeWrapper();
+    return elementSource(array, readTableAlias(p), undefined);
+  }
+  const { generator, listed } = DOCUMENT_TABLES.has(p.word)
+    ? readDocumentTable(p)
+    : { generator: readGenerator(p), listed: undefined };
+  if (p.take("over")) p.skipParentheses();
+  closeWrapper();
+  return generatedSource(p, generator, listed);
+}
+
+/** Functions that only name where the rows are kept. */
+function readStoredRows(p: Parser): Source | undefined {
+  const line = p.line();
+  const name = p.word;
+  const end = p.after(p.at + 1);
+  if (p.peek() !== "(") return undefined;
+  if (WINDOWING.has(name)) return readWindowing(p);
+  const isFile = FILE_READERS.has(name) || (name === "openrowset" && p.peek(2) === "bulk");
+  if (!isFile && !TABLE_READERS.has(name)) return undefined;
+
+  const start = p.at;
+  p.next(2);
+  if (p.peek() === "=>" || p.peek() === ":=") p.next(2);
+  if (p.is("bulk") || p.is("changes") || p.is("version") || p.is("table")) p.next();
+  const isList = p.take("[") || p.take("(");
+  const tables: Source[] = [];
+  while (p.kind === Kind.String && p.peekKind() !== Kind.Operator) {
+    tables.push(tableSource(isFile ? pathName(p.string(), line) : nameFromText(p.string(), line)));
+    if (!isList || !p.take(",")) break;
+  }
+  if (tables.length === 0 && (isFile ? p.word.startsWith("@") && p.syntax.stages : p.isName()))
+    tables.push(tableSource(readTableName(p)));
+  const [first, second] = tables;
+  p.moveTo(first ? end : start);
+  if (first && p.is("with") && p.peek() === "(") p.moveTo(p.after(p.at + 1));
+  return second ? querySource({ kind: "set", branches: tables.map(selectAll), byName: true }, line) : first;
+}
+
+/** `TUMBLE(TABLE bids, DESCRIPTOR(at), INTERVAL '1' HOUR)` */
+function readWindowing(p: Parser): Source | undefined {
+  const first = p.at;
+  const line = p.line();
+  const end = p.after(first + 1);
+  p.next(p.peek(3) === "=>" ? 4 : 2);
+  if (!p.take("table")) {
+    p.moveTo(first);
+    return undefined;
+  }
+  const table = tableSource(readTableName(p));
+  while (p.at < end && !p.takeAll("descriptor", "(")) p.next();
+  const refs = p.at < end ? [[p.name()]] : [];
+  p.moveTo(end);
+  const text = p.textFrom(first);
+  const print = hashOf(text.toLowerCase().replace(/\s+/g, ""));
+  const bounds = ["window_start", "window_end", "window_time"].map(
+    (name): Output => ({ line, refs, text, print, name }),
+  );
+  return querySource(selectOf([table], [{ star: true, line }, ...bounds]), line);
+}
+
+/** `JSON_TABLE(doc, '$' COLUMNS (…))` and `XMLTABLE('/a' PASSING doc COLUMNS …)` */
+function readDocumentTable(p: Parser): { generator: Generator; listed: string[] } {
+  const mark = p.enter();
+  const terms = new Terms(p);
+  const name = p.name();
+  const end = p.after(p.at);
+  p.expect("(");
+  let print = name === "json_table" ? readExpression(p, terms) : 0;
+  const listed: string[] = [];
+  let inColumns = false;
+  while (p.at < end) {
+    if (p.take("passing")) {
+      if (p.is("by")) p.next(2);
+      print ^= readExpression(p, terms);
+      continue;
+    }
+    const startsColumn = inColumns && /^(?:,|columns)$/.test(p.peek(p.peek(-1) === "(" ? -2 : -1));
+    if (startsColumn && p.isName() && !p.is("nested")) listed.push(p.name());
+    else {
+      inColumns ||= p.is("columns");
+      print = hashOf(`${print} ${p.takePrint()}`);
+    }
+  }
+  p.leave(mark);
+  return { generator: { name, value: terms.computed(p.textFrom(terms.first), print), arguments: [] }, listed };
+}
+
+/** `ROWS FROM (unnest(a), unnest(b)) AS z (x, y)` */
+function readRowsFrom(p: Parser): Source {
+  const terms = new Terms(p);
+  const parts: Output[] = [];
+  p.expect("(");
+  do {
+    const generator = readGenerator(p);
+    noteUnknownFunction(p, generator);
+    parts.push(generator.value);
+    terms.add(generator.value);
+    if (p.take("as")) p.skipParentheses();
+  } while (p.take(","));
+  p.expect(")");
+  const print = hashOf(parts.map((part) => part.print).join());
+  return generatedSource(
+    p,
+    { name: "unnest", value: terms.computed(p.textFrom(terms.first), print), arguments: parts },
+    undefined,
+  );
+}
+
+function noteUnknownFunction(p: Parser, { name, value }: Generator): void {
+  if (
+    name === "unnest" ||
+    FIXED_COLUMNS.has(name) ||
+    ONE_COLUMN.has(name) ||
+    OPEN_COLUMNS.has(name) ||
+    DOCUMENT_TABLES.has(name)
+  )
+    return;
+  p.untraced(
+    `the table function ${value.text?.slice(0, value.text.indexOf("(")).trim()} may read tables that cannot be seen`,
+  );
+}
+
+function generatedSource(p: Parser, generator: Generator, listed: string[] | undefined): QuerySource {
+  const { name, value } = generator;
+  noteUnknownFunction(p, generator);
+  const ordinality = p.takeAll("with", "ordinality");
+  let names = p.is("with") && p.peek() === "(" && p.take("with") ? readColumnList(p) : listed;
+  let alias: string | undefined;
+  if (p.is("as") && p.peek() === "(") p.next();
+  else alias = readTableAlias(p);
+  if (p.is("(")) {
+    const renamed = readColumnList(p);
+    names = [...renamed, ...(names?.slice(renamed.length) ?? [])];
+  }
+  const offset = readOffsetName(p) ?? (ordinality && (names?.length ?? 0) <= 1 ? "ordinality" : undefined);
+
+  if (name === "unnest" && names === undefined) return elementSource(value, alias, offset);
+  let outputs: Projection[];
+  if (names === undefined && ONE_COLUMN.has(name)) {
+    // Engines differ on whether the column is named `id`, `value`, or after the function or its alias.
+    const column = name === "range" && p.syntax.regexColumns ? "id" : (alias ?? name);
+    outputs = [
+      { ...value, name: column },
+      { star: true, line: value.line, value, lastResort: true },
+    ];
+  } else outputs = columnsOf(p, generator, names);
+  if (offset !== undefined) outputs.push({ ...value, name: offset });
+  return lateralSource(outputs, value.line, alias);
+}

@@ -1,0 +1,309 @@
+import type { Syntax } from "./dialects.ts";
+import { alternativeQuotedEnd, blockCommentEnd, endOf, quotedEnd, tripleQuotedEnd } from "./quoting.ts";
+import { Kind, Tokens } from "./tokens.ts";
+
+const PLACEHOLDER = /\$\{[^{}\n]{1,200}\}|\{[A-Za-z_][\w.]{0,200}\}|\$\(\w{1,200}\)/y;
+const NUMBER =
+  /(?:0x[\da-f]+|0b[01]+|(?:\d+(?:_\d+)*(?:\.(?![a-df-z_`]|e[a-z_]|\.)\d*)?|\.\d+)(?:e[+-]?\d+)?(?:bd|[lsydfkmg])?)/iy;
+const DOLLAR_TAG = /\$(?:[A-Za-z_]\w{0,63})?\$/y;
+const STAGE = /@(?:"[^"\n]{0,255}"|[^\s,;()])+/y;
+const URL_REST = /:\/\/[^\s;]*/y;
+const BRACKET_NAME = /\[[\p{L}_#][\p{L}\d_ #$%/-]{0,127}\]/uy;
+const REST_OF_BATCH_END = /[ \t]*(?:\d+[ \t]*)?;?[ \t]*(?:--.*)?(?:\r?\n|$)/y;
+const DELIMITER = /[ \t]+([^\s'"]{1,16})[ \t]*(?=\r?\n|$)/y;
+const STRING_PREFIX = /^(?:[benrxq]|br|rb|nq|_[a-z\d]+)$/;
+const WIDE_SPACE = /[\s\u200b]/;
+const SYMBOLS = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code));
+const PAIRS = new Map(
+  ["::", ":=", "=>", "|>", "->"].map((pair) => [pair.charCodeAt(0) * 128 + pair.charCodeAt(1), pair]),
+);
+
+/** Lower case for the ASCII characters of a word, and 0 for the others. */
+const WORD_CODES = Uint8Array.from(SYMBOLS, (symbol) => (/\w/.test(symbol) ? symbol.toLowerCase().charCodeAt(0) : 0));
+const PUNCTUATION = Uint8Array.from(SYMBOLS, (symbol) => Number("()[]{},.;:\\".includes(symbol)));
+
+/** Words seen lately, by hash. Most words repeat, and a hit makes no new string. */
+const recentWords: string[] = new Array(8192).fill("");
+
+export function lex(text: string, syntax: Syntax, firstLine = 1): Tokens {
+  return new Lexer(text, syntax, firstLine).run();
+}
+
+class Lexer {
+  private readonly text: string;
+  private readonly syntax: Syntax;
+  private readonly tokens: Tokens;
+  private readonly openBrackets: number[] = [];
+  private line: number;
+  /** Set by MySQL's `DELIMITER //`. */
+  private delimiter = "";
+  /** psql's `\copy` ends with its line. */
+  private endsWithLine = false;
+  private statementStart = 0;
+
+  constructor(text: string, syntax: Syntax, firstLine: number) {
+    this.text = text;
+    this.syntax = syntax;
+    this.tokens = new Tokens(text);
+    this.line = firstLine;
+  }
+
+  run(): Tokens {
+    const { text } = this;
+    let at = 0;
+    while (at < text.length) {
+      const code = text.charCodeAt(at);
+      if (code <= 32) {
+        if (code === 10) {
+          if (this.endsWithLine) this.endStatement(Kind.Punctuation, at, at);
+          this.line++;
+        }
+        at++;
+      } else if (this.delimiter !== "" && text.startsWith(this.delimiter, at)) {
+        at = this.endStatement(Kind.BatchEnd, at, at + this.delimiter.length);
+      } else if (code >= 128) at = WIDE_SPACE.test(text.charAt(at)) ? at + 1 : this.word(at);
+      else if (code >= 48 && code <= 57) at = this.number(at);
+      else if (WORD_CODES[code] !== 0) at = this.word(at);
+      else at = this.symbol(at, code);
+    }
+    this.tokens.push(Kind.End, at, at, this.tokens.lines[this.tokens.count - 1] ?? this.line, "");
+    return this.tokens;
+  }
+
+  private word(start: number): number {
+    const { text } = this;
+    let end = start;
+    let hash = 0;
+    let code = text.charCodeAt(end);
+    for (; code < 128 && WORD_CODES[code] !== 0; code = text.charCodeAt(++end)) hash = (hash * 31 + (code | 32)) | 0;
+    if (code >= 128 || code === 36 || code === 123 || code === 35) return this.unusualWord(start, end, Kind.Word);
+
+    let word = recentWords[hash & 8191] ?? "";
+    let same = word.length === end - start;
+    for (let at = start; same && at < end; at++) same = word.charCodeAt(at - start) === WORD_CODES[text.charCodeAt(at)];
+    if (!same) {
+      word = text.slice(start, end).toLowerCase();
+      recentWords[hash & 8191] = word;
+    }
+
+    if ((code === 39 || (code === 34 && this.syntax.doubleQuotedStrings)) && STRING_PREFIX.test(word)) {
+      return this.string(start, end, word);
+    }
+    if (code === 58 && this.matches(URL_REST, end)) return this.emit(Kind.String, start, URL_REST.lastIndex, "");
+    if (word === "go" && this.isBatchEnd(word, end)) return this.endStatement(Kind.BatchEnd, start, this.lineEnd(end));
+    if (word === "delimiter" && this.tokens.count === this.statementStart) {
+      const delimiter = this.matches(DELIMITER, end) ? text.slice(end, DELIMITER.lastIndex).trim() : undefined;
+      if (delimiter !== undefined) {
+        this.delimiter = delimiter === ";" ? "" : delimiter;
+        return DELIMITER.lastIndex;
+      }
+    }
+    return this.emit(Kind.Word, start, end, word);
+  }
+
+  /** A word with `$`, `#`, placeholders or letters beyond ASCII. */
+  private unusualWord(start: number, from: number, kind: number): number {
+    const { text } = this;
+    let end = from;
+    while (end < text.length) {
+      const code = text.charCodeAt(end);
+      if (code >= 128 ? !WIDE_SPACE.test(text.charAt(end)) : WORD_CODES[code] !== 0) end++;
+      else if (this.matches(PLACEHOLDER, end)) end = PLACEHOLDER.lastIndex;
+      else if (this.delimiter !== "" && text.startsWith(this.delimiter, end)) break;
+      else if (code === 36 && !(this.syntax.dollarQuotes && text.charCodeAt(end + 1) === 36)) end++;
+      else if (code === 35 && this.syntax.hash === "name") end++;
+      else break;
+    }
+    return this.emit(kind, start, end, text.slice(start, end).toLowerCase());
+  }
+
+  private number(start: number): number {
+    const { text } = this;
+    let end = start;
+    let code = text.charCodeAt(end);
+    while (code >= 48 && code <= 57) code = text.charCodeAt(++end);
+    if (code === 46 || this.isWordAt(end)) {
+      this.matches(NUMBER, start);
+      end = NUMBER.lastIndex;
+      // Some dialects let a name start with digits: `2024_sales`.
+      if (this.isWordAt(end) && !text.slice(start, end).includes(".")) return this.word(start);
+    }
+    return this.emit(Kind.Number, start, end, "");
+  }
+
+  private string(start: number, quoteAt: number, prefix: string): number {
+    const { text, syntax } = this;
+    const quote = text.charCodeAt(quoteAt);
+    const isTriple = text.charCodeAt(quoteAt + 1) === quote && text.charCodeAt(quoteAt + 2) === quote;
+    if (isTriple && syntax.tripleQuotes) return this.quoted(Kind.String, start, tripleQuotedEnd(text, quoteAt));
+    if (prefix.endsWith("q")) return this.quoted(Kind.String, start, alternativeQuotedEnd(text, quoteAt));
+    const escapes = prefix === "r" && !syntax.tripleQuotes ? false : prefix === "e" || syntax.backslashEscapes;
+    return this.quoted(Kind.String, start, quotedEnd(text, quoteAt, quote, escapes));
+  }
+
+  private symbol(at: number, code: number): number {
+    const { text, syntax, tokens } = this;
+    const next = text.charCodeAt(at + 1);
+    const symbol = SYMBOLS[code] ?? "";
+    switch (code) {
+      case 44: // ,
+        return this.emit(Kind.Punctuation, at, at + 1, ",");
+      case 40: // (
+        this.openBrackets.push(tokens.count);
+        return this.emit(Kind.Punctuation, at, at + 1, "(");
+      case 41: // )
+      case 93: // ]
+      case 125: {
+        const opener = this.openBrackets.pop();
+        if (opener !== undefined) tokens.closers[opener] = tokens.count;
+        return this.emit(Kind.Punctuation, at, at + 1, symbol);
+      }
+      case 46: // .
+        if (next >= 48 && next <= 57 && !this.followsOperand(at)) return this.number(at);
+        return this.emit(Kind.Punctuation, at, at + 1, ".");
+      case 39: // '
+        return this.string(at, at, "");
+      case 34: // "
+        if (syntax.doubleQuotedStrings) return this.string(at, at, "");
+        return this.quoted(Kind.QuotedName, at, quotedEnd(text, at, code, false));
+      case 96: // `
+        return this.quoted(Kind.QuotedName, at, quotedEnd(text, at, code, false));
+      case 91: // [
+        if (this.isBracketName(at)) return this.quoted(Kind.QuotedName, at, quotedEnd(text, at, 93, false));
+        this.openBrackets.push(tokens.count);
+        break;
+      case 123: // {
+        if (next === 37 || next === 35 || next === 123) return this.emit(Kind.Jinja, at, at + 2, "");
+        if (this.matches(PLACEHOLDER, at)) return this.unusualWord(at, at, Kind.Word);
+        this.openBrackets.push(tokens.count);
+        break;
+      case 59: // ;
+        return this.skipCopyData(this.statementStart, this.endStatement(Kind.Punctuation, at, at + 1));
+      case 45: // -
+        if (next === 45) return this.lineEnd(at);
+        break;
+      case 47: // /
+        if (next === 42) return this.blockComment(at);
+        if (next === 47 && syntax.slashComments) return this.lineEnd(at);
+        if (this.isBatchEnd(symbol, at + 1)) return this.endStatement(Kind.BatchEnd, at, at + 1);
+        break;
+      case 35: // #
+        if (this.isHashComment(at)) return this.lineEnd(at);
+        if (syntax.hash === "operator") break;
+        if (next === 35 || this.isWordAt(at + 1)) return this.unusualWord(at, at + 2, Kind.Word);
+        break;
+      case 36: // $
+        if (this.matches(PLACEHOLDER, at)) return this.unusualWord(at, at, Kind.Word);
+        if (syntax.dollarQuotes && this.matches(DOLLAR_TAG, at)) {
+          const body = DOLLAR_TAG.lastIndex;
+          return this.quoted(Kind.String, at, endOf(text, text.slice(at, body), body));
+        }
+        return this.unusualWord(at, at + 1, Kind.Variable);
+      case 64: // @
+        if (syntax.stages && this.matches(STAGE, at)) return this.emit(Kind.Variable, at, STAGE.lastIndex, "@");
+        if (this.isWordAt(at + 1)) return this.unusualWord(at, at + 1, Kind.Variable);
+        if (next === 64 && this.isWordAt(at + 2)) return this.unusualWord(at, at + 2, Kind.Variable);
+        if (this.isBatchEnd(symbol, at + 1)) return this.endStatement(Kind.BatchEnd, at, at + 1);
+        break;
+      case 92: // \
+        if (this.isWordAt(at + 1) || this.startsLine()) return this.clientCommand(at);
+    }
+    const pair = next < 128 ? PAIRS.get(code * 128 + next) : undefined;
+    if (pair !== undefined) return this.emit(pair === "->" ? Kind.Operator : Kind.Punctuation, at, at + 2, pair);
+    return this.emit(PUNCTUATION[code] === 1 ? Kind.Punctuation : Kind.Operator, at, at + 1, symbol);
+  }
+
+  /** psql's meta-commands run to the end of the line. */
+  private clientCommand(at: number): number {
+    const command = /^\w*/.exec(this.text.slice(at + 1, at + 16))?.[0].toLowerCase() ?? "";
+    if (command === "copy") {
+      this.endsWithLine = true;
+      return at + 1;
+    }
+    const end = this.lineEnd(at);
+    if (/^(?:g|gx|gset|gexec|watch|crosstabview)$/.test(command)) this.endStatement(Kind.Punctuation, at, at);
+    if (command !== "gexec") return end;
+    this.emit(Kind.ClientCommand, at, end, "");
+    return this.endStatement(Kind.Punctuation, end, end);
+  }
+
+  /** The rows after `COPY t FROM stdin;` run to a line that holds `\.`. */
+  private skipCopyData(statementStart: number, at: number): number {
+    const { words } = this.tokens;
+    if (words[statementStart] !== "copy" || !words.includes("stdin", statementStart)) return at;
+    const end = endOf(this.text, "\n\\.", at);
+    return end < 0 ? at : this.countLines(at, end);
+  }
+
+  private blockComment(at: number): number {
+    const end = blockCommentEnd(this.text, at, this.syntax.nestedComments);
+    return end < 0 ? this.quoted(Kind.Unclosed, at, end) : this.countLines(at, end);
+  }
+
+  private isBracketName(at: number): boolean {
+    const { bracketNames } = this.syntax;
+    if (bracketNames !== "guess") return bracketNames;
+    const previous = this.tokens.words[this.tokens.count - 1];
+    return previous !== "array" && previous !== ">" && !this.followsOperand(at) && this.matches(BRACKET_NAME, at);
+  }
+
+  private isHashComment(at: number): boolean {
+    const { hash } = this.syntax;
+    if (hash !== "guess") return hash === "comment";
+    return this.tokens.count === this.statementStart || !(this.text.charCodeAt(at + 1) > 32);
+  }
+
+  private isBatchEnd(word: string, end: number): boolean {
+    const { batchEnds, declareSections } = this.syntax;
+    const alone =
+      this.startsLine() && (batchEnds.has(word) || (declareSections && this.tokens.count === this.statementStart));
+    return alone && this.matches(REST_OF_BATCH_END, end);
+  }
+
+  private startsLine(): boolean {
+    return this.tokens.lines[this.tokens.count - 1] !== this.line;
+  }
+
+  private followsOperand(at: number): boolean {
+    return this.isWordAt(at - 1) || ')]`"}'.includes(this.text.charAt(at - 1) || " ");
+  }
+
+  private isWordAt(at: number): boolean {
+    const code = this.text.charCodeAt(at);
+    return code >= 128 ? !WIDE_SPACE.test(this.text.charAt(at)) : (WORD_CODES[code] ?? 0) !== 0;
+  }
+
+  private matches(pattern: RegExp, at: number): boolean {
+    pattern.lastIndex = at;
+    return pattern.test(this.text);
+  }
+
+  private lineEnd(at: number): number {
+    const end = this.text.indexOf("\n", at);
+    return end < 0 ? this.text.length : end;
+  }
+
+  private countLines(start: number, end: number): number {
+    for (let at = start; at < end; at++) if (this.text.charCodeAt(at) === 10) this.line++;
+    return end;
+  }
+
+  /** What is never closed takes the rest of the text, since nothing says where it was meant to end. */
+  private quoted(kind: number, start: number, end: number): number {
+    if (end < 0) return this.emit(Kind.Unclosed, start, this.text.length, "");
+    return this.countLines(start, this.emit(kind, start, end, ""));
+  }
+
+  private endStatement(kind: number, start: number, end: number): number {
+    this.emit(kind, start, end, ";");
+    this.openBrackets.length = 0;
+    this.endsWithLine = false;
+    this.statementStart = this.tokens.count;
+    return end;
+  }
+
+  private emit(kind: number, start: number, end: number, word: string): number {
+    this.tokens.push(kind, start, end, this.line, word);
+    return end;
+  }
+}

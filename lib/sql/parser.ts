@@ -1,0 +1,139 @@
+import type { LocalDiagnostic } from "../model/diagnostic.ts";
+import type { Output } from "../model/query.ts";
+import type { ParsedStatement, Write } from "../model/script.ts";
+import { Cursor, Unreadable } from "./cursor.ts";
+import type { Syntax } from "./dialects.ts";
+import type { PathCandidate } from "./from/implicit-unnest.ts";
+import { MAX_EXPANSION } from "./limits.ts";
+import type { Into } from "./queries/into.ts";
+import type { Variable } from "./scripts/variables.ts";
+import type { Tokens } from "./tokens.ts";
+
+export interface OtherReader {
+  /** It tries before this parser does, and not only where this one has refused. */
+  first: boolean;
+  /** Tries the statement at the cursor. Where it succeeds, it leaves the cursor at the end of it. */
+  read(p: Parser): ParsedStatement | undefined;
+}
+
+/** What a file's statements share, those inside quoted bodies included. */
+export interface Reading {
+  statements: ParsedStatement[];
+  diagnostics: LocalDiagnostic[];
+  otherReader?: OtherReader;
+  /** Set when a statement was refused that the other reader, had it been loaded, could have tried. */
+  wantsOtherReader?: boolean;
+  /** Numbers the temporary tables that hold variables. */
+  assignments: number;
+  /** Characters of SQL that may still be read out of strings, since one variable can be run many times. */
+  quotedBudget: number;
+}
+
+/** What is known inside one batch or routine. */
+export class Block {
+  readonly variables = new Map<string, Variable>();
+  /** The variables that are declared to hold a row. */
+  readonly records = new Set<string>();
+  /** In a trigger, `inserted` and `deleted` stand for its table. */
+  readonly tableAliases = new Map<string, string>();
+  /** BEGINs that are still open. */
+  open = 0;
+  /** The block to go back to after the END of this routine. */
+  outer: Block | undefined;
+  /** The routine has no BEGIN, so it ends with its first statement. */
+  isOneStatement = false;
+  /** In a function, a bare SELECT is its value and no model. */
+  returnsRows = false;
+  /** Between DECLARE and BEGIN. */
+  declaring = false;
+  /** After a branch or a loop, an assignment may not have run, so it adds to a variable's sources. */
+  branched = false;
+}
+
+export class Parser extends Cursor {
+  readonly reading: Reading;
+  block = new Block();
+  /** How many strings this text is inside. */
+  quoting = 0;
+
+  statement: ParsedStatement = { line: 1 };
+  into: Into | undefined;
+  /** What was read leads into the next statement, as `IF x THEN` does, so no semicolon is due. */
+  continues = false;
+  /** In ON DUPLICATE KEY UPDATE, the name of the row that `VALUES(a)` reads. */
+  refusedRow: string | undefined;
+  /** Lambda parameters in scope, innermost last. */
+  readonly parameters: string[] = [];
+  /** Outputs that aggregate, for GROUP BY ALL. */
+  readonly aggregates: Output[] = [];
+  readonly pathCandidates: PathCandidate[] = [];
+  /** How many queries or writes the cursor is inside. */
+  queryDepth = 0;
+  /** At this `queryDepth`, an ON that no join is waiting for belongs to the MERGE. */
+  joinsEndAt = -1;
+  private expansion = 0;
+  private readonly lastPlaces = new Map<string, number>();
+
+  constructor(tokens: Tokens, syntax: Syntax, reading: Reading) {
+    super(tokens, syntax);
+    this.reading = reading;
+  }
+
+  beginStatement(): void {
+    this.statement = { line: this.line() };
+    this.into = undefined;
+    this.continues = false;
+    this.refusedRow = undefined;
+    this.parameters.length = 0;
+    this.aggregates.length = 0;
+    this.pathCandidates.length = 0;
+    this.queryDepth = 0;
+    this.joinsEndAt = -1;
+    this.expansion = 0;
+    this.depth = 0;
+    this.deepest = 0;
+  }
+
+  /** Keeps the statement if it says anything, and starts another on the same line. */
+  flushStatement(): void {
+    const { statement } = this;
+    if (statement.writes || statement.query || statement.use || statement.drops || statement.untraced) {
+      this.reading.statements.push(statement);
+    }
+    this.statement = { line: statement.line };
+  }
+
+  /** Reads this text as a part of the statement of `outer`, whose string it is: a fault is placed at that string. */
+  asPartOf<Result>(outer: Parser, read: () => Result): Result {
+    try {
+      const result = read();
+      this.take(";");
+      if (!this.atEnd()) this.fail("the end of the query");
+      return result;
+    } catch (error) {
+      throw error instanceof Unreadable ? new Unreadable(error.code, error.message, outer.at - 1) : error;
+    }
+  }
+
+  hasLater(word: string): boolean {
+    const last = this.lastPlaces.get(word) ?? this.tokens.words.lastIndexOf(word);
+    this.lastPlaces.set(word, last);
+    return last >= this.at;
+  }
+
+  write(write: Write): void {
+    this.statement.writes ??= [];
+    this.statement.writes.push(write);
+  }
+
+  /** Counts what lowering repeats, so that a short statement cannot make a vast record. */
+  expand(count: number): void {
+    this.expansion += count;
+    if (this.expansion > MAX_EXPANSION)
+      this.overLimit(`the statement expands past the limit of ${MAX_EXPANSION} references`);
+  }
+
+  untraced(reason: string): void {
+    this.statement.untraced ??= reason;
+  }
+}

@@ -1,0 +1,186 @@
+import type { Clause, IndirectUse, Query, Select } from "../../model/query.ts";
+import { readClause, readExpression } from "../expressions/expression.ts";
+import { isConstant, readsTables, Terms } from "../expressions/terms.ts";
+import { readDirection, readNamedWindows, readSortItems } from "../expressions/windows.ts";
+import { hashOf, mix, mixWord } from "../fingerprint.ts";
+import { words } from "../keywords.ts";
+import { addClause, addPrint } from "../lowering.ts";
+import { readDottedName } from "../names.ts";
+import type { Parser } from "../parser.ts";
+import { Kind } from "../tokens.ts";
+import { readInto } from "./into.ts";
+
+const ORDERINGS = new Map<string, IndirectUse>([
+  ["order", "sort"],
+  ["sort", "sort"],
+  ["cluster", "sort"],
+  ["distribute", "group"],
+]);
+const ROW_WORDS = words("row rows only percent");
+const LOCK_WORDS = words("update share no key read fetch only nowait skip locked browse");
+const AFTER_ALL = words(", ) ; |> asc desc nulls having qualify window order limit offset union intersect except");
+
+/** WHERE to QUALIFY, in any order. `aggregates` is where this select's entries in `p.aggregates` start. */
+export function readSelectClauses(p: Parser, select: Select, aggregates: number): void {
+  while (p.kind === Kind.Word) {
+    if (p.take("where") || p.take("having") || p.take("qualify")) addClause(select, readClause(p, "filter"));
+    else if (p.takeAll("group", "by")) addClause(select, readGroupBy(p, select, aggregates));
+    else if (p.is("window") && p.peek(2) === "as") {
+      p.next();
+      select.windows = readNamedWindows(p);
+    } else if (p.takeAll("start", "with")) addClause(select, readClause(p, "filter"));
+    else if (p.takeAll("connect", "by")) {
+      p.take("nocycle");
+      p.parameters.push("level");
+      addClause(select, readClause(p, "join"));
+      p.parameters.pop();
+      for (const output of select.outputs) {
+        if (!("star" in output) && output.refs.some(isLevel)) {
+          output.name ??= output.text === undefined ? "level" : undefined;
+          output.text ??= "level";
+          output.print ??= hashOf("level");
+          output.refs = output.refs.filter((ref) => !isLevel(ref));
+        }
+      }
+    } else if (p.takeAll("using", "sample")) addPrint(select, skipSample(p));
+    else return;
+  }
+}
+
+function isLevel(ref: string[]): boolean {
+  return ref.length === 1 && ref[0] === "level";
+}
+
+/** What follows TABLESAMPLE or SAMPLE: `BERNOULLI (10) REPEATABLE (1)`, `10 PERCENT (system)`. */
+export function skipSample(p: Parser): number {
+  let print = p.kind === Kind.Word ? p.takePrint() : 0;
+  if (p.kind === Kind.Number) print = mix(print, p.takePrint());
+  if (p.is("%") || p.is("percent") || p.is("rows")) print = mix(print, p.takePrint());
+  print = mix(print, p.skipParentheses());
+  return p.take("repeatable") || p.take("seed") ? mix(print, p.skipParentheses()) : print;
+}
+
+function takeAllColumns(p: Parser): boolean {
+  return p.is("all") && (AFTER_ALL.has(p.peek()) || p.peekKind() === Kind.End) && p.take("all");
+}
+
+function readGroupBy(p: Parser, select: Select, aggregates: number): Clause {
+  const terms = new Terms(p);
+  if (takeAllColumns(p) || p.take("*"))
+    return allColumns(terms, "group", select, new Set(p.aggregates.slice(aggregates)));
+  const ordinals: number[] = [];
+  let print = p.take("all") || p.take("distinct") ? hashOf(p.peek(-1)) : 0;
+  do print = mix(print, readGrouping(p, terms, ordinals));
+  while (p.take(",") ? !p.is(")") && !p.atEnd() : p.is("grouping") && p.peek() === "sets");
+  if (p.is("with") && /^(?:rollup|cube|totals)$/.test(p.peek())) print = mix(print, mix(p.takePrint(), p.takePrint()));
+  return withOrdinals(terms.clause("group", print), ordinals);
+}
+
+function readGrouping(p: Parser, terms: Terms, ordinals: number[]): number {
+  const isSet = p.takeAll("grouping", "sets") || (p.peek() === "(" && (p.take("rollup") || p.take("cube")));
+  if (!isSet) {
+    const ordinal = p.kind === Kind.Number && p.peekKind() !== Kind.Operator ? Number(p.tokens.slice(p.at)) : 0;
+    if (Number.isSafeInteger(ordinal) && ordinal > 0) ordinals.push(ordinal);
+    return readDirection(p, readExpression(p, terms));
+  }
+  const mark = p.enter();
+  let print = hashOf(p.peek(-1));
+  p.expect("(");
+  do print = mix(print, readGrouping(p, terms, ordinals));
+  while (p.take(","));
+  p.expect(")");
+  p.leave(mark);
+  return print;
+}
+
+/** GROUP BY ALL and ORDER BY ALL. After a star an output's position is not known, so its columns stand for it. */
+function allColumns(terms: Terms, use: IndirectUse, query: Query, leftOut: ReadonlySet<unknown>): Clause {
+  const ordinals: number[] = [];
+  let shape = query;
+  while (shape.kind === "set" && shape.branches[0]) shape = shape.branches[0];
+  let afterStar = false;
+  for (const [index, output] of (shape.kind === "select" ? shape.outputs : []).entries()) {
+    if ("star" in output) {
+      afterStar = true;
+      if (shape === query) terms.addStar(output);
+    } else if (leftOut.has(output) || isConstant(output)) continue;
+    else if (afterStar) terms.add({ line: output.line, refs: output.refs });
+    else ordinals.push(index + 1);
+  }
+  return withOrdinals(terms.clause(use, hashOf("all")), ordinals);
+}
+
+function withOrdinals(clause: Clause, ordinals: number[]): Clause {
+  if (ordinals.length > 0) clause.ordinals = ordinals;
+  return clause;
+}
+
+/** ORDER BY, LIMIT and all else that may follow a query. */
+export function readQueryTail(p: Parser, query: Query): void {
+  while (p.kind === Kind.Word) {
+    const use = ORDERINGS.get(p.word);
+    if (use !== undefined && (p.takeAll(p.word, "by") || p.takeAll("order", "siblings", "by")))
+      readOrdering(p, query, use);
+    else if (p.word === "limit" || p.word === "offset") readRowCount(p, query);
+    else if (p.word === "fetch" && (p.peek() === "first" || p.peek() === "next") && p.peek(2) !== "from") {
+      p.next();
+      readRowCount(p, query);
+    } else if (p.word === "for" && readForClause(p, query)) continue;
+    else if (p.word === "into" && p.queryDepth === 1) readInto(p);
+    else if (p.word === "option" && p.peek() === "(") p.moveTo(p.after(p.at + 1));
+    else if (p.takeAll("lock", "in", "share")) p.expect("mode");
+    else if (p.word === "with" && /^(?:ur|cs|rs|rr)$/.test(p.peek()) && p.peek(2) !== "as" && p.peek(2) !== "(")
+      p.next(2);
+    else if (p.takeAll("optimize", "for")) p.next(2);
+    else if (p.word === "window" && query.kind === "select" && p.peek(2) === "as") readSelectClauses(p, query, 0);
+    else return;
+  }
+}
+
+function readOrdering(p: Parser, query: Query, use: IndirectUse): void {
+  const terms = new Terms(p);
+  if (takeAllColumns(p)) {
+    const clause = allColumns(terms, use, query, new Set());
+    addClause(query, { ...clause, print: readDirection(p, hashOf("all")) });
+    return;
+  }
+  const ordinals: number[] = [];
+  addClause(query, withOrdinals(terms.clause(use, readSortItems(p, terms, ordinals)), ordinals));
+}
+
+function readRowCount(p: Parser, query: Query): void {
+  let print = p.take("next") ? hashOf("first") : p.takePrint();
+  const terms = new Terms(p);
+  do {
+    if (p.is("all") || p.peek() === "%") print = mix(print, p.takePrint());
+    else if (!ROW_WORDS.has(p.word)) print = mix(print, readExpression(p, terms));
+  } while (p.take(","));
+  if (p.is("%") || p.is("percent")) print = mixWord(print, "percent");
+  while (p.takeAny(ROW_WORDS) || p.take("%"));
+  if (p.takeAll("with", "ties")) print = mixWord(print, "ties");
+  addPrint(query, print);
+  const clause = { ...terms.clause("filter", print), refs: [] };
+  if (readsTables(clause)) addClause(query, clause);
+}
+
+/** `FOR UPDATE OF t NOWAIT`, `FOR XML PATH(''), TYPE` */
+function readForClause(p: Parser, query: Query): boolean {
+  if (p.peek() === "xml" || p.peek() === "json") {
+    p.next();
+    do {
+      addPrint(query, mix(mix(p.takePrint(), p.takePrint()), 0));
+      if (p.peek(-2) === "," && /^(?:xsinil|absent|base64)$/.test(p.word)) p.next();
+      addPrint(query, p.skipParentheses());
+    } while (p.is(","));
+    return true;
+  }
+  if (!LOCK_WORDS.has(p.peek())) return false;
+  p.next();
+  for (;;) {
+    if (p.take("of")) {
+      do readDottedName(p);
+      while (p.take(","));
+    } else if (p.take("wait")) p.next();
+    else if (!p.takeAny(LOCK_WORDS)) return true;
+  }
+}

@@ -1,0 +1,121 @@
+import type { Query, SetOperation, WithClause } from "../../model/query.ts";
+import { mix, mixWord } from "../fingerprint.ts";
+import { readPivotStatement } from "../from/pivot-statement.ts";
+import { words } from "../keywords.ts";
+import { addPrint, selectAll, tableSource } from "../lowering.ts";
+import { readColumnList, readTableName } from "../names.ts";
+import type { Parser } from "../parser.ts";
+import { readQueryTail } from "./clauses.ts";
+import { readWith } from "./ctes.ts";
+import { readPipeStage } from "./pipes.ts";
+import { readSelect } from "./select.ts";
+import { readValues } from "./values.ts";
+
+const SET_OPERATORS = words("union intersect except minus");
+const SET_PREFIXES = words("inner left full outer");
+const AFTER_SUBQUERY = words(") union intersect except minus order limit offset fetch |>");
+
+export function startsQuery(p: Parser, index: number): boolean {
+  const word = p.wordAt(index);
+  if (word === "select" || word === "from") return true;
+  const next = p.wordAt(index + 1);
+  if (word === "with") return next !== "(";
+  if (word === "values") return next === "(" ? p.wordAt(index - 1) !== "," : next === "row" || next === "";
+  if (word !== "table" && word !== "pivot" && word !== "unpivot") return false;
+  return p.isName(index + 1 - p.at) || (next === "(" && word !== "table");
+}
+
+/** Whether the parenthesis at `index` holds a query, as against `((SELECT 1) + 2)` or `((SELECT 1) a JOIN b)`. */
+export function startsSubquery(p: Parser, index: number): boolean {
+  let open = index;
+  while (p.wordAt(open + 1) === "(") {
+    if (!AFTER_SUBQUERY.has(p.wordAt(p.after(++open)))) return false;
+  }
+  return p.wordAt(open) === "(" && startsQuery(p, open + 1);
+}
+
+export function startsAnyQuery(p: Parser, index = p.at): boolean {
+  return startsQuery(p, index) || startsSubquery(p, index);
+}
+
+export function readSubquery(p: Parser): Query {
+  p.expect("(");
+  const query = readQuery(p);
+  p.expect(")");
+  return query;
+}
+
+export function readQuery(p: Parser): Query {
+  const mark = p.enter();
+  p.queryDepth++;
+  const withClause = p.word === "with" ? readWith(p) : undefined;
+  let query = readSetOperations(p, readBranch(p));
+  readQueryTail(p, query);
+  while (p.word === "|>") query = readPipeStage(p, query);
+  if (withClause) query = withCtes(p, query, withClause);
+  p.queryDepth--;
+  p.leave(mark);
+  return query;
+}
+
+export function withCtes(p: Parser, query: Query, withClause: WithClause): Query {
+  if (query.ctes === undefined) return Object.assign(query, withClause);
+  p.wrap();
+  return { kind: "set", branches: [query], ...withClause };
+}
+
+function readBranch(p: Parser): Query {
+  const mark = p.enter(0);
+  let query: Query;
+  if (p.word === "select" || p.word === "from") query = readSelect(p);
+  else if (p.word === "(") query = readSubquery(p);
+  else if (p.word === "values") query = readValues(p);
+  else if (p.word === "with") query = readQuery(p);
+  else if (p.word === "pivot" || p.word === "unpivot") query = readPivotStatement(p);
+  else if (p.take("table")) query = selectAll(tableSource(readTableName(p)));
+  else p.fail("a query");
+  p.leave(mark, 0);
+  return query;
+}
+
+export interface SetOperator {
+  print: number;
+  byName: boolean;
+}
+
+export function startsSetOperator(p: Parser): boolean {
+  let offset = 0;
+  while (offset < 2 && SET_PREFIXES.has(p.peek(offset))) offset++;
+  return SET_OPERATORS.has(p.peek(offset));
+}
+
+export function readSetOperator(p: Parser): SetOperator {
+  let print = 0;
+  while (SET_PREFIXES.has(p.word)) if (!p.take("outer")) print = mix(print, p.takePrint());
+  print = mix(print, p.takePrint());
+  if (p.take("all")) print = mixWord(print, "all");
+  else p.take("distinct");
+  p.take("strict");
+  const byName = p.takeAll("by", "name") || p.take("corresponding");
+  if (byName && (p.take("on") || p.take("by"))) {
+    p.untraced(`a set operation on the listed columns (${readColumnList(p).join(", ")}) is traced as if on all`);
+  }
+  return { print, byName };
+}
+
+function readSetOperations(p: Parser, first: Query): Query {
+  let chain: SetOperation | undefined;
+  while (startsSetOperator(p)) {
+    const { print, byName } = readSetOperator(p);
+    if (chain === undefined || (chain.byName ?? false) !== byName) {
+      p.wrap();
+      chain = { kind: "set", branches: [chain ?? first] };
+      if (byName) chain.byName = true;
+    }
+    addPrint(chain, print);
+    const mark = p.enter();
+    chain.branches.push(readBranch(p));
+    p.leave(mark);
+  }
+  return chain ?? first;
+}

@@ -1,0 +1,77 @@
+import type { Select } from "../../model/query.ts";
+import { readExpressionList } from "../expressions/expression.ts";
+import { Terms } from "../expressions/terms.ts";
+import { hashOf } from "../fingerprint.ts";
+import { resolveImplicitUnnests } from "../from/implicit-unnest.ts";
+import { readFrom } from "../from/joins.ts";
+import { words } from "../keywords.ts";
+import { addClause, addPrint, selectOf } from "../lowering.ts";
+import type { Parser } from "../parser.ts";
+import { Kind } from "../tokens.ts";
+import { readSelectClauses } from "./clauses.ts";
+import { readInto } from "./into.ts";
+import { readOutputs } from "./outputs.ts";
+
+const HINTS = words(`
+  high_priority straight_join sql_small_result sql_big_result sql_buffer_result sql_cache sql_no_cache
+  sql_calc_found_rows`);
+
+/** `SELECT … FROM …`, or `FROM … [SELECT …]`. */
+export function readSelect(p: Parser): Select {
+  const select = selectOf([], []);
+  const candidates = p.pathCandidates.length;
+  const line = p.line();
+  if (p.take("from")) readFrom(p, select);
+  if (p.is("select")) readSelectBody(p, select);
+  else {
+    select.outputs.push({ star: true, line });
+    readSelectClauses(p, select, p.aggregates.length);
+  }
+  resolveImplicitUnnests(p, select.from, candidates);
+  return select;
+}
+
+/** From SELECT on, into a select whose sources may have been read already. */
+export function readSelectBody(p: Parser, select: Select): void {
+  const aggregates = p.aggregates.length;
+  p.expect("select");
+  readQuantifiers(p, select);
+  select.outputs = readOutputs(p);
+  if (p.word === "into" || p.word === "bulk") readInto(p);
+  if (p.take("from")) readFrom(p, select);
+  readSelectClauses(p, select, aggregates);
+}
+
+export function readQuantifiers(p: Parser, select: Select): void {
+  for (;;) {
+    if (p.word === "distinct" || p.word === "distinctrow" || (p.word === "unique" && p.isName(1))) {
+      p.next();
+      addPrint(select, hashOf("distinct"));
+      if (p.takeAll("on", "(")) {
+        const terms = new Terms(p);
+        addClause(select, terms.clause("group", readExpressionList(p, terms)));
+        p.expect(")");
+      }
+    } else if (p.word === "top") {
+      if (!readTop(p, select)) return;
+    } else if (p.word === "as") {
+      p.next();
+      addPrint(select, p.takePrint());
+    } else if (p.word === "with" && p.peek(2) === "options") p.moveTo(p.after(p.at + 3));
+    else if (!p.take("all") && !p.takeAny(HINTS)) return;
+  }
+}
+
+/** `TOP (10) PERCENT WITH TIES` */
+export function readTop(p: Parser, select: Select): boolean {
+  if (!p.is("top") || (p.peek() !== "(" && p.peekKind() !== Kind.Number && p.peekKind() !== Kind.Variable))
+    return false;
+  p.next();
+  const inParentheses = p.is("(") && p.peek(2) === ")";
+  if (inParentheses) p.next();
+  addPrint(select, p.skip());
+  if (inParentheses) p.next();
+  if (p.take("percent")) addPrint(select, hashOf("percent"));
+  if (p.takeAll("with", "ties")) addPrint(select, hashOf("ties"));
+  return true;
+}

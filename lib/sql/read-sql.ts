@@ -1,0 +1,33 @@
+import type { Dialect } from "../model/options.ts";
+import type { Script } from "../model/script.ts";
+import { assembleScript } from "./assemble.ts";
+import { type Syntax, syntaxOf } from "./dialects.ts";
+import { lex } from "./lexer.ts";
+import { MAX_LENGTH, MAX_QUOTING } from "./limits.ts";
+import { type OtherReader, Parser, type Reading } from "./parser.ts";
+import { readStatements } from "./scripts/script.ts";
+
+/** The edge record of some SQL. What cannot be read gives a diagnostic, never an exception. */
+export async function readSql(text: string, dialect: Dialect = "generic"): Promise<Script> {
+  if (text.length > MAX_LENGTH) {
+    const message = `the SQL is longer than the limit of ${MAX_LENGTH} characters`;
+    return assembleScript(
+      [{ line: 1, untraced: message }],
+      [{ code: "HW-SQL-002", severity: "error", message, line: 1 }],
+    );
+  }
+  const reading = readWith(text, syntaxOf(dialect));
+  return assembleScript(reading.statements, reading.diagnostics);
+}
+
+export function readWith(text: string, syntax: Syntax, otherReader?: OtherReader): Reading {
+  const reading: Reading = {
+    statements: [],
+    diagnostics: [],
+    assignments: 0,
+    quotedBudget: (text.length + 1024) * MAX_QUOTING,
+  };
+  if (otherReader) reading.otherReader = otherReader;
+  readStatements(new Parser(lex(text, syntax), syntax, reading));
+  return reading;
+}

@@ -1,0 +1,125 @@
+/** Branches and loops are not followed: their heads are read and dropped, and the statements inside read in order. */
+import { readOutput } from "../expressions/expression.ts";
+import { words } from "../keywords.ts";
+import type { Parser } from "../parser.ts";
+import { readQuery, startsAnyQuery } from "../queries/query.ts";
+import { Kind } from "../tokens.ts";
+import { readCursorQuery } from "./declarations.ts";
+import { readExecute } from "./quoted-sql.ts";
+import { readReturned } from "./routines.ts";
+import { endsSkipping, skipStatement } from "./skipping.ts";
+import { declareVariable, holdRows, noteReads } from "./variables.ts";
+
+const TRANSACTIONS = words(
+  "transaction tran work distributed deferred immediate exclusive isolation read name dialog conversation",
+);
+const ENDINGS = words("if loop while for repeat case try catch");
+
+export function readBegin(p: Parser): void {
+  p.next();
+  if (p.atEnd() || (TRANSACTIONS.has(p.word) && p.peek() !== ":=")) {
+    skipStatement(p);
+    return;
+  }
+  p.takeAll("statement", "set");
+  if (!p.take("try") && !p.take("catch")) p.block.open++;
+  p.take("not");
+  if (p.take("atomic") && p.take("with")) p.skipParentheses();
+  p.block.declaring = false;
+  p.continues = true;
+}
+
+export function readEnd(p: Parser): void {
+  p.next();
+  const closesControl =
+    ENDINGS.has(p.word) && !(p.syntax.optionalSemicolons && /^(?:if|while)$/.test(p.word) && p.peek() !== ";");
+  if (closesControl) p.next();
+  else if (--p.block.open <= 0 && p.block.outer && !p.syntax.equalsAliases) p.block = p.block.outer;
+  if (p.isName() && (p.peek() === ";" || p.peekKind() === Kind.End) && !p.startsLine()) p.next();
+  p.continues = true;
+}
+
+/** IF, ELSIF, WHILE, UNTIL and CASE, up to the first statement that they guard. */
+export function readCondition(p: Parser): void {
+  p.next();
+  if (!p.is("when")) noteReads(p, readOutput(p));
+  if (!p.take("then") && !p.take("do")) p.take("loop");
+  branch(p);
+}
+
+/** An arm of a CASE statement, or a handler: `WHEN no_data_found THEN`. */
+export function readArm(p: Parser): void {
+  p.next();
+  if (p.is("sqlstate")) while (!p.is("then")) p.skip();
+  else {
+    do noteReads(p, readOutput(p));
+    while (p.take(","));
+  }
+  p.expect("then");
+  branch(p);
+}
+
+/** ELSE, LOOP, REPEAT and EXCEPTION. */
+export function readBranchWord(p: Parser): void {
+  p.next();
+  branch(p);
+}
+
+function branch(p: Parser): void {
+  p.block.branched = true;
+  p.continues = true;
+}
+
+/** `FOR r IN (SELECT …) DO`, `FOR r AS SELECT … DO`, `FOR i IN 1..10 LOOP` and FORALL. */
+export function readFor(p: Parser): void {
+  const isForAll = p.is("forall");
+  p.next();
+  const name = startsAnyQuery(p) ? "row" : p.name();
+  declareVariable(p, name);
+  if (!p.take("in")) p.take("as");
+  if (p.peek() === "cursor" && p.peek(2) === "for") p.next(3);
+  if (startsAnyQuery(p) || p.is("execute") || p.block.variables.get(p.word)?.holders.length) {
+    if (p.is("execute")) p.untraced("it loops over dynamic SQL, which is known only at run time");
+    else readCursorQuery(p, name);
+  }
+  while (!p.take("loop") && !p.take("do") && !(isForAll && /^(?:insert|update|delete|merge|execute)$/.test(p.word)))
+    p.skip();
+  branch(p);
+}
+
+export function readReturn(p: Parser): void {
+  p.next();
+  if (p.takeAll("query", "execute")) {
+    p.next(-1);
+    readExecute(p);
+  } else if (
+    p.take("query") ||
+    (startsAnyQuery(p) && !p.is("table") && !(p.startsLine() && p.is("select") && p.block.open > 0))
+  ) {
+    readReturned(p);
+  } else if (p.is("table") || p.is("next")) skipStatement(p);
+  else if (!p.atEnd() && !endsSkipping(p) && !p.is("end")) noteReads(p, readOutput(p));
+}
+
+/** `PERFORM f(x) FROM t` is a SELECT whose rows are dropped. */
+export function readPerform(p: Parser): void {
+  p.tokens.words[p.at] = "select";
+  p.moveTo(p.at);
+  holdRows(p, "result", readQuery(p));
+}
+
+/** `ASSERT (SELECT …) > 0 AS 'message'` */
+export function readAssert(p: Parser): void {
+  p.next();
+  noteReads(p, readOutput(p));
+  skipStatement(p);
+}
+
+/** `retry:` or `<<retry>>` */
+export function takeLabel(p: Parser): boolean {
+  if (p.isName() && p.peek() === ":") p.next(2);
+  else if (p.is("<") && p.peek() === "<" && p.peek(4) === ">") p.next(5);
+  else return false;
+  p.continues = true;
+  return true;
+}

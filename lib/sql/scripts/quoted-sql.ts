@@ -1,0 +1,95 @@
+import { lex } from "../lexer.ts";
+import { MAX_QUOTING } from "../limits.ts";
+import { Parser } from "../parser.ts";
+import { unquote } from "../quoting.ts";
+import { Kind } from "../tokens.ts";
+import { readStatements } from "./script.ts";
+import { skipStatement } from "./skipping.ts";
+import { assignVariables, declareVariable, readKnownText, readVariableNames } from "./variables.ts";
+
+/** A parser of `text`, which stands at the token `first` and shares its variables. */
+function parserOf(p: Parser, text: string, first: number): Parser {
+  p.reading.quotedBudget -= text.length;
+  if (p.quoting >= MAX_QUOTING) p.overLimit(`SQL is quoted inside SQL more than ${MAX_QUOTING} times over`);
+  if (p.reading.quotedBudget < 0) p.overLimit("the SQL that is run from strings is many times the size of the file");
+  const inner = new Parser(lex(text, p.syntax, p.tokens.lines[first]), p.syntax, p.reading);
+  inner.block = p.block;
+  inner.quoting = p.quoting + 1;
+  return inner;
+}
+
+/** Takes a string, and gives a parser of what it holds. */
+export function parserOfString(p: Parser): Parser {
+  const inner = parserOf(p, unquote(p.tokens.slice(p.at), p.syntax, true), p.at);
+  p.next();
+  return inner;
+}
+
+/** EXECUTE IMMEDIATE, EXEC and `sp_executesql`: the statements where they are known, and else a reason. */
+export function readExecute(p: Parser): void {
+  const verb = p.word.toUpperCase();
+  p.next();
+  if (p.is("as") || p.is("task") || p.is("alert")) {
+    if (!p.is("as")) p.untraced(`it runs the ${p.word} ${p.peek()}`);
+    skipStatement(p);
+    return;
+  }
+  if (p.takeAll("statement", "set") || p.is("insert")) {
+    p.continues = true;
+    return;
+  }
+  if (p.kind === Kind.Variable && p.peek() === "=") p.next(2);
+  let offset = 0;
+  while (p.peek(offset + 1) === ".") offset += p.peek(offset + 2) === "." ? 3 : 2;
+  const isDynamic =
+    p.take("immediate") ||
+    p.peek(offset) === "sp_executesql" ||
+    !p.isName() ||
+    p.block.variables.has(p.word) ||
+    (p.is("format") && p.peek() === "(");
+  if (p.peek(offset) === "sp_executesql") p.next(offset + 1);
+  if (!isDynamic) {
+    readCall(p, verb);
+    return;
+  }
+  if (p.kind === Kind.Variable && p.peek() === "=") p.next(2);
+  const inParentheses = p.take("(");
+  const first = p.at;
+  const text = readKnownText(p);
+  const isWhole = inParentheses ? p.is(")") : p.kind !== Kind.Operator && !p.is("::") && !p.is(".");
+  if (text === undefined || !isWhole) {
+    p.untraced("it runs dynamic SQL, which is known only at run time");
+    p.moveTo(inParentheses ? first - 1 : first);
+    skipStatement(p, 1);
+    return;
+  }
+  if (inParentheses) p.next();
+  runText(p, text, first);
+  skipStatement(p);
+}
+
+function runText(p: Parser, text: string, first: number): void {
+  const { statements } = p.reading;
+  const before = statements.length;
+  readStatements(parserOf(p, text, first));
+  if (p.take("using")) while (!p.atEnd() && !p.is("into")) p.skip();
+  p.takeAll("bulk", "collect");
+  if (!p.take("into")) return;
+  p.take("strict");
+  const names = readVariableNames(p);
+  const query = statements.length > before ? statements.at(-1)?.query : undefined;
+  if (query === undefined) for (const name of names) declareVariable(p, name);
+  else {
+    statements.pop();
+    assignVariables(p, names, query);
+  }
+}
+
+/** From a procedure's name on. Its body is traced where it is defined, but not with these arguments. */
+export function readCall(p: Parser, verb: string): void {
+  const first = p.at;
+  do p.takePrint();
+  while (p.touches() && !p.atEnd() && !p.is("("));
+  p.untraced(`${verb} ${p.textFrom(first)} may move data, and is not followed`);
+  skipStatement(p);
+}

@@ -1,0 +1,198 @@
+import { readDefinition } from "../ddl/columns.ts";
+import { readOutput } from "../expressions/expression.ts";
+import { readType } from "../expressions/types.ts";
+import { STATEMENT_WORDS, words } from "../keywords.ts";
+import { readTableName, skipToComma } from "../names.ts";
+import { Block, type Parser } from "../parser.ts";
+import { readQuery, startsAnyQuery } from "../queries/query.ts";
+import { Kind } from "../tokens.ts";
+import { parserOfString } from "./quoted-sql.ts";
+import { readStatements } from "./script.ts";
+import { skipStatement } from "./skipping.ts";
+import { declareVariable, holdRows, noteReads } from "./variables.ts";
+
+const MODES = words("in out inout variadic");
+const SQL_LANGUAGES = words("sql plpgsql");
+const BODY_WORDS = words("begin return select insert update delete merge declare call");
+
+/** A procedure, function, macro or package, from that word on. Its body is read as statements of the file. */
+export function readRoutine(p: Parser): void {
+  const kind = p.word;
+  p.next();
+  p.take("body");
+  p.takeAll("if", "not", "exists");
+  const { name } = readTableName(p);
+  const outer = p.block;
+  p.block = new Block();
+  p.block.outer = outer;
+  if (outer.declaring) for (const [variable, value] of outer.variables) p.block.variables.set(variable, value);
+  readParameters(p);
+
+  const language = languageOf(p);
+  const isSql = language === undefined || SQL_LANGUAGES.has(language);
+  if (!isSql && kind.startsWith("proc")) p.untraced(`the procedure ${name} is written in ${language}`);
+  const introduced = skipToBody(p);
+  if (p.kind === Kind.String && isSql) readQuotedBody(p, kind);
+  else if (isSql && !p.atEnd() && !p.is("external") && !p.is("language")) {
+    const isValue = kind === "macro" || (kind === "function" && introduced && !p.block.declaring && !startsBody(p));
+    if (!isValue && !p.is("return")) {
+      p.block.declaring = introduced && !startsBody(p) && p.syntax.declareSections;
+      p.continues = true;
+      // With no BEGIN, T-SQL's body runs to the end of the batch, and MySQL's is one statement.
+      if (!p.is("begin") && !p.block.declaring && !p.is("declare") && !p.syntax.optionalSemicolons)
+        p.block.isOneStatement = true;
+      return;
+    }
+    p.take("return");
+    readReturned(p);
+  }
+  p.block = outer;
+  skipStatement(p);
+}
+
+function startsBody(p: Parser): boolean {
+  if (p.is("return") || p.is("begin") || p.is("declare")) return true;
+  return STATEMENT_WORDS.has(p.word)
+    ? !p.is("if") || p.syntax.optionalSemicolons
+    : p.syntax.declareSections && p.isName(1) && p.hasLater("begin") && !p.is("case");
+}
+
+/** A function's value: a query or an expression. It is no model, so only what it reads is kept. */
+export function readReturned(p: Parser): void {
+  if (p.is("table") && startsAnyQuery(p, p.at + 1)) p.next();
+  if (startsAnyQuery(p) && (!p.is("(") || /^(?:;|)$/.test(p.wordAt(p.after(p.at)))))
+    holdRows(p, "result", readQuery(p));
+  else noteReads(p, readOutput(p));
+}
+
+function readParameters(p: Parser): void {
+  if (p.take("(")) {
+    while (!p.is(")")) {
+      while (MODES.has(p.word) && p.isName(1)) p.next();
+      if (p.kind === Kind.Variable) declareVariable(p, p.word);
+      else if (p.isName()) declareVariable(p, p.name());
+      skipToComma(p);
+      if (!p.take(",")) break;
+    }
+    p.expect(")");
+  }
+  while (p.kind === Kind.Variable) {
+    declareVariable(p, p.word);
+    p.next();
+    p.take("as");
+    skipToComma(p, () => p.is("as") || p.is("with") || p.is("returns"));
+    p.take(",");
+  }
+}
+
+/** LANGUAGE may come before or after a quoted body. */
+function languageOf(p: Parser): string | undefined {
+  for (let index = p.at; index < p.tokens.count && !/^(?:;|begin)$/.test(p.wordAt(index)); index = p.after(index)) {
+    if (p.wordAt(index) === "language")
+      return p.tokens
+        .slice(index + 1)
+        .replace(/['"]/g, "")
+        .toLowerCase();
+    if (p.wordAt(index) === "as" && p.tokens.kinds[index + 1] !== Kind.String && p.wordAt(index - 1) !== "execute")
+      break;
+  }
+  return undefined;
+}
+
+/** Skips RETURNS and the other traits. Gives whether AS or IS led into the body. */
+function skipToBody(p: Parser): boolean {
+  while (!p.atEnd()) {
+    if (p.takeAll("execute", "as") || p.takeAll("exec", "as")) p.next();
+    else if (p.take("as") || p.take("is")) return true;
+    else if (p.is("returns") && p.peekKind() === Kind.Variable) {
+      const name = p.peek();
+      p.next(3);
+      declareVariable(p, name);
+      p.write({ name, line: p.line(), mode: "declare", temporary: true, columns: readDefinition(p).columns });
+    } else if (p.is("return") && p.syntax.declareSections && p.isName(1) && isReturnType(p)) {
+      p.next();
+      readType(p);
+    } else if (
+      BODY_WORDS.has(p.word) ||
+      (p.peek() === ":" && p.isName()) ||
+      (p.is("set") && p.peekKind() === Kind.Variable)
+    )
+      return false;
+    else p.skip();
+  }
+  return false;
+}
+
+/** Oracle's `RETURN number IS`, as against `RETURN a IS NULL`. */
+function isReturnType(p: Parser): boolean {
+  let offset = 2;
+  while (p.peek(offset) === "." || p.peek(offset) === "%") offset += 2;
+  const next = p.peek(offset);
+  if (next === "is") return !/^(?:not|null|true|false|distinct)$/.test(p.peek(offset + 1));
+  return (
+    /^(?:as|deterministic|pipelined|authid|parallel_enable|result_cache)$/.test(next) ||
+    (next === ";" && p.block.outer?.declaring === true)
+  );
+}
+
+function readQuotedBody(p: Parser, kind: string): void {
+  p.flushStatement();
+  const body = parserOfString(p);
+  if (body.atEnd()) return;
+  const isValue = kind === "function" && !STATEMENT_WORDS.has(body.word) && !body.is("<") && !body.word.startsWith("#");
+  if (!isValue) {
+    body.block.returnsRows = kind === "function";
+    readStatements(body);
+    return;
+  }
+  body.statement = p.statement;
+  body.asPartOf(p, () => readReturned(body));
+}
+
+/** `DO $$ … $$` */
+export function readDo(p: Parser): void {
+  p.next();
+  const language = languageOf(p);
+  if (p.take("language")) p.next();
+  if (p.kind !== Kind.String) noteReads(p, readOutput(p));
+  else if (language !== undefined && !SQL_LANGUAGES.has(language)) p.untraced(`the block is written in ${language}`);
+  else {
+    const body = parserOfString(p);
+    body.block = new Block();
+    readStatements(body);
+  }
+  skipStatement(p);
+}
+
+/** In a trigger's body, NEW, OLD, `inserted` and `deleted` are rows of its table. */
+export function readTrigger(p: Parser): void {
+  while (!p.take("on")) p.skip();
+  const { name: table } = readTableName(p);
+  const block = new Block();
+  block.outer = p.block;
+  while (!p.atEnd() && !startsTriggerBody(p)) p.skip();
+  if (p.is("execute") && /^(?:function|procedure)$/.test(p.peek())) {
+    p.untraced(`a trigger on ${table} runs ${p.peek(2)}, which is not followed`);
+    skipStatement(p, 1);
+    return;
+  }
+  p.block = block;
+  for (const row of ["new", "old"]) declareVariable(p, row, { table });
+  for (const rows of ["inserted", "deleted", "new", "old"]) block.tableAliases.set(rows, table);
+  block.isOneStatement = !p.take("as") && !p.is("begin") && !p.is("declare");
+  p.continues = true;
+}
+
+function startsTriggerBody(p: Parser): boolean {
+  if (p.is("as")) return !/^(?:execute|new|old|table|row)$/.test(p.peek(-1));
+  if (p.is("execute")) return p.peek() !== "as";
+  const isEvent = /^(?:for|after|of|,|or)$/.test(p.peek(-1));
+  return !isEvent && (BODY_WORDS.has(p.word) || p.is("set") || p.is("if"));
+}
+
+/** A task, pipe, alert or event: its options, then the statement that it runs. */
+export function readTask(p: Parser): void {
+  const opener = p.is("event") ? "do" : p.is("alert") ? "then" : "as";
+  while (!p.atEnd() && !(p.is(opener) && p.peek(-1) !== "execute")) p.skip();
+  p.continues = p.take(opener);
+}

@@ -1,0 +1,80 @@
+import { Unreadable } from "../cursor.ts";
+import { STATEMENT_WORDS } from "../keywords.ts";
+import { Block, type Parser } from "../parser.ts";
+import { Kind } from "../tokens.ts";
+import { endsSkipping } from "./skipping.ts";
+import { readStatement } from "./statement.ts";
+
+/** Reads to the end of the text. A statement that cannot be read costs only itself. */
+export function readStatements(p: Parser): void {
+  while (p.kind !== Kind.End) {
+    if (p.word === ";") {
+      if (p.kind === Kind.BatchEnd) p.block = new Block();
+      p.next();
+      continue;
+    }
+    const first = p.at;
+    const { block } = p;
+    p.beginStatement();
+    try {
+      readStatement(p);
+      if (!p.continues && !p.atEnd() && !startsNext(p)) p.fail("the end of the statement");
+      if (p.at === first) p.fail("a statement");
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      if (p.block.outer === block) p.block = block;
+      if (!tryOtherReader(p, first)) recover(p, error, first);
+    }
+    p.flushStatement();
+    if (block.isOneStatement && block.outer && !p.continues) p.block = block.outer;
+  }
+}
+
+function startsNext(p: Parser): boolean {
+  if (p.is("end") && p.block.open > 0) return true;
+  return p.syntax.optionalSemicolons && (STATEMENT_WORDS.has(p.word) || (p.isName() && p.peek() === ":"));
+}
+
+function tryOtherReader(p: Parser, first: number): boolean {
+  const { otherReader } = p.reading;
+  if (otherReader?.first) return false;
+  p.moveTo(first);
+  if (otherReader === undefined) {
+    p.reading.wantsOtherReader ||= /^(?:select|with|insert|update|delete|\()$/.test(p.word);
+    return false;
+  }
+  const statement = otherReader.read(p);
+  if (statement) p.statement = statement;
+  return statement !== undefined;
+}
+
+/** Reports the fault, and moves to where the next statement starts. */
+function recover(p: Parser, error: Unreadable, first: number): void {
+  const { tokens } = p;
+  p.moveTo(first);
+  let jinja: number | undefined;
+  const line = p.line();
+  while (!p.atEnd() && (p.at <= error.token || !resumesHere(p, first))) {
+    if (p.kind === Kind.Jinja) jinja ??= p.at;
+    if (p.at < error.token) p.next();
+    else p.moveTo(p.after(p.at));
+  }
+  const isTemplate = jinja !== undefined && error.code === "HW-SQL-001";
+  const token = isTemplate ? (jinja ?? first) : error.token;
+  const message = isTemplate
+    ? `"${tokens.slice(token)}" starts Jinja, which is rendered only in a dbt project`
+    : error.message;
+  const place = { line: tokens.lines[token] ?? line, column: tokens.column(token) };
+  p.reading.diagnostics.push({ code: isTemplate ? "HW-SQL-003" : error.code, severity: "error", message, ...place });
+  p.statement = { line, untraced: `it could not be read: ${message}` };
+}
+
+/** With no semicolons to go by, a statement starts at a line that is indented no further than the broken one. */
+function resumesHere(p: Parser, first: number): boolean {
+  if (!p.syntax.equalsAliases || !p.startsLine() || !endsSkipping(p)) return false;
+  if (p.is("select") || p.is("set") || p.is("else") || p.is("end")) {
+    const continues = p.is("select") ? /^(?:insert|with|create)$/ : /^(?:update|merge|select|insert|with)$/;
+    if (continues.test(p.wordAt(first))) return false;
+  }
+  return p.tokens.column(p.at) <= p.tokens.column(first);
+}

@@ -1,0 +1,193 @@
+import type { Query } from "../../model/query.ts";
+import { readAlter, readDrop, readRename } from "../ddl/alter.ts";
+import { readCreate } from "../ddl/create.ts";
+import { readCache, readCreateTable } from "../ddl/create-table.ts";
+import { readFrom } from "../from/joins.ts";
+import { words } from "../keywords.ts";
+import { selectOf } from "../lowering.ts";
+import type { Parser } from "../parser.ts";
+import { readWith } from "../queries/ctes.ts";
+import { readQuery, startsAnyQuery, withCtes } from "../queries/query.ts";
+import { Kind } from "../tokens.ts";
+import { readApplyChanges, startsApplyChanges } from "../writes/apply-changes.ts";
+import { readChange, startsChange } from "../writes/change.ts";
+import { readBulkLoad, readCopy, readExport, readLoad, readUnload } from "../writes/copy.ts";
+import { readFromFirstInserts } from "../writes/multi-insert.ts";
+import * as control from "./control-flow.ts";
+import { readAssignment, readDeclaration, readDeclare, readFetch, readOpen, readSet, readUse } from "./declarations.ts";
+import { readCall, readExecute } from "./quoted-sql.ts";
+import { readDo } from "./routines.ts";
+import { skipStatement } from "./skipping.ts";
+import { assignVariables, holdRows } from "./variables.ts";
+
+/** Statements that move no data between tables. */
+const WITHOUT_LINEAGE = words(`
+  grant revoke deny analyze analyse vacuum optimize comment commit rollback savepoint release start abort show describe
+  desc truncate refresh msck repair reset unset lock unlock checkpoint reindex cluster discard listen unlisten notify
+  deallocate close move pragma install attach detach uncache clear add list ls remove rm undrop print raise raiserror
+  throw goto break continue leave iterate exit null signal resignal get waitfor dbcc backup save revert reconfigure
+  kill flush check checksum purge help reassign security fsck reorg generate sync summarize enable disable prompt
+  whenever spool define undefine audit noaudit runstats compute invalidate stop setuser force shutdown xa change handler
+  connect disconnect pipe`);
+
+/** Statements that may move data in ways that are not followed. */
+const NOT_FOLLOWED = words("put restore import export load convert flashback source replicate receive send");
+
+type Reader = (p: Parser) => void;
+
+/** By first word. It is built on first use, since these modules import each other. */
+let readers: ReadonlyMap<string, Reader> | undefined;
+
+function readerOf(word: string): Reader | undefined {
+  readers ??= new Map(
+    Object.entries({
+      create: readCreate,
+      alter: readAlter,
+      drop: readDrop,
+      rename: readRename,
+      cache: readCache,
+      copy: readCopy,
+      unload: readUnload,
+      use: readUse,
+      "set let": readSet,
+      declare: readDeclare,
+      open: readOpen,
+      fetch: readFetch,
+      "exec execute": readExecute,
+      do: readDo,
+      begin: control.readBegin,
+      end: control.readEnd,
+      "if elsif elseif while until case": control.readCondition,
+      when: control.readArm,
+      "else loop repeat exception": control.readBranchWord,
+      "for foreach forall": control.readFor,
+      return: control.readReturn,
+      perform: control.readPerform,
+      assert: control.readAssert,
+      explain: readExplain,
+      prepare: readPrepare,
+    }).flatMap(([firstWords, reader]) => firstWords.split(" ").map((first): [string, Reader] => [first, reader])),
+  );
+  return readers.get(word);
+}
+
+/** One statement, or the head of a block, into `p.statement`. */
+export function readStatement(p: Parser): void {
+  const { word } = p;
+  const next = p.peek();
+  const reader = readerOf(word);
+  if (p.block.declaring && isDeclaration(p)) readDeclaration(p);
+  else if (isAssignment(p)) readAssignment(p);
+  else if (control.takeLabel(p)) return;
+  else if (word === "update" && next === "statistics") skipStatement(p, 2);
+  else if (startsAnyQuery(p) || startsChange(p)) readDataStatement(p);
+  else if (reader) reader(p);
+  else if (startsApplyChanges(p)) readApplyChanges(p);
+  else if (word === "replace" && p.take(word)) readCreateTable(p, new Set());
+  else if (word === "load" && (next === "data" || next === "xml")) readLoad(p);
+  else if (word === "export" && (next === "data" || next === "table")) readExport(p);
+  else if ((word === "bulk" && next === "insert") || (word === "import" && /^(?:table|external)$/.test(next)))
+    readBulkLoad(p);
+  else if (word === "call" && p.take(word)) readCall(p, "CALL");
+  else if (WITHOUT_LINEAGE.has(word) || (word === "load" && p.peek(2) === ";")) skipStatement(p, 1);
+  else if (NOT_FOLLOWED.has(word)) {
+    p.untraced(`${word.toUpperCase()} may move data, and is not followed`);
+    skipStatement(p, 1);
+  } else if (p.kind === Kind.ClientCommand) {
+    p.untraced(`${p.tokens.slice(p.at).trim()} runs dynamic SQL, which is known only at run time`);
+    p.next();
+  } else if (p.block.open > 0 && p.isName() && /^[.(;]$/.test(next)) readCall(p, "the call of");
+  else p.fail("a statement");
+}
+
+function isDeclaration(p: Parser): boolean {
+  return (
+    !p.is("begin") &&
+    !p.is("declare") &&
+    !p.is("end") &&
+    !p.is("create") &&
+    !p.is("<") &&
+    !startsChange(p) &&
+    !p.is("select")
+  );
+}
+
+/** `x := 1`, `r.x := 1`, and PL/pgSQL's `x = 1`. */
+function isAssignment(p: Parser): boolean {
+  let index = p.is(":") ? p.at + 2 : p.at + 1;
+  const isVariable = p.block.variables.has(p.wordAt(index - 1));
+  while (p.wordAt(index) === "." || (isVariable && (p.wordAt(index) === "[" || p.wordAt(index) === "("))) {
+    index = p.wordAt(index) === "." ? index + 2 : p.after(index);
+  }
+  return p.wordAt(index) === ":=" || (isVariable && p.wordAt(index) === "=" && !readerOf(p.word));
+}
+
+/** A query or a change, with the CTEs before it. */
+function readDataStatement(p: Parser): void {
+  const other = p.reading.otherReader?.first ? p.reading.otherReader.read(p) : undefined;
+  if (other) {
+    p.statement = other;
+    return;
+  }
+  const { statement } = p;
+  if (p.is("with")) {
+    // The CTEs are one level down, as they are under a query.
+    const mark = p.enter();
+    p.queryDepth++;
+    const { ctes = [], recursive } = readWith(p);
+    p.queryDepth--;
+    p.leave(mark);
+    statement.ctes = [...ctes, ...(statement.ctes ?? [])];
+    if (recursive) statement.recursive = true;
+  }
+  if (startsChange(p)) readChange(p);
+  else if (!readHiveInserts(p)) deliver(p, readQuery(p));
+}
+
+function readHiveInserts(p: Parser): boolean {
+  if (!p.is("from")) return false;
+  let index = p.at;
+  while (index < p.tokens.count && !/^(?:insert|select|;)$/.test(p.wordAt(index))) index = p.after(index);
+  if (p.wordAt(index) !== "insert") return false;
+  const input = selectOf([], []);
+  p.next();
+  readFrom(p, input);
+  readFromFirstInserts(p, input);
+  return true;
+}
+
+function deliver(p: Parser, rows: Query): void {
+  const { statement, into } = p;
+  let query = rows;
+  if (statement.ctes && !statement.writes) {
+    query = withCtes(
+      p,
+      rows,
+      statement.recursive ? { ctes: statement.ctes, recursive: true } : { ctes: statement.ctes },
+    );
+    delete statement.ctes;
+    delete statement.recursive;
+  }
+  if (into?.kind === "table") p.write({ ...into.target, query });
+  else if (into) assignVariables(p, into.names, query);
+  else if (p.block.returnsRows) holdRows(p, "result", query);
+  else statement.query = query;
+}
+
+/** EXPLAIN runs nothing, unless it is to ANALYZE. */
+function readExplain(p: Parser): void {
+  let runs = false;
+  while (!p.atEnd() && !startsAnyQuery(p) && !startsChange(p) && !p.is("create")) {
+    runs ||= p.is("analyze") || (p.is("(") && p.peek() === "analyze");
+    p.skip();
+  }
+  if (runs && startsChange(p)) p.continues = true;
+  else while (!p.atEnd()) p.skip();
+}
+
+/** `PREPARE name AS statement` is read as the statement. `PREPARE name FROM 'text'` is dynamic SQL. */
+function readPrepare(p: Parser): void {
+  while (!p.atEnd() && !p.is("as") && !p.is("from")) p.skip();
+  if (p.is("from") && !startsAnyQuery(p, p.at + 1) && p.peek() !== "insert") readExecute(p);
+  else if (!p.atEnd()) p.continues = p.take(p.word);
+}

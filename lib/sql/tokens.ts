@@ -1,0 +1,88 @@
+export const Kind = {
+  End: 0,
+  /** A keyword or an unquoted name, which may hold placeholders: `orders_${env}`. */
+  Word: 1,
+  QuotedName: 2,
+  String: 3,
+  Number: 4,
+  /** Brackets, `,`, `.`, `;`, `:`, `::`, `:=`, `=>` and `|>`. */
+  Punctuation: 5,
+  /** One character of an operator, or `->`. */
+  Operator: 6,
+  /** `@x`, `@@x`, `$1`, `$x` */
+  Variable: 7,
+  /** `GO` or a custom delimiter. Its word is `;`. */
+  BatchEnd: 8,
+  /** A command to the client that runs SQL which is not in the file: `\gexec`. */
+  ClientCommand: 9,
+  Unclosed: 10,
+  Jinja: 11,
+} as const;
+
+/** Parallel arrays, which end with one token of the kind `End`. */
+export class Tokens {
+  count = 0;
+  kinds: Uint8Array;
+  starts: Int32Array;
+  ends: Int32Array;
+  lines: Int32Array;
+  /** For an opening bracket, the index of the one that closes it. Else 0. */
+  closers: Int32Array;
+  /** Words and variables in lower case, and symbols. Empty for what is quoted, so that it never matches a keyword. */
+  readonly words: string[] = [];
+  readonly text: string;
+  private measuredLine = -1;
+  private lineStart = 0;
+
+  constructor(text: string) {
+    const capacity = 16 + (text.length >> 3);
+    this.text = text;
+    this.kinds = new Uint8Array(capacity);
+    this.starts = new Int32Array(capacity);
+    this.ends = new Int32Array(capacity);
+    this.lines = new Int32Array(capacity);
+    this.closers = new Int32Array(capacity);
+  }
+
+  push(kind: number, start: number, end: number, line: number, word: string): void {
+    const index = this.count++;
+    if (index === this.kinds.length) this.grow();
+    this.kinds[index] = kind;
+    this.starts[index] = start;
+    this.ends[index] = end;
+    this.lines[index] = line;
+    this.words.push(word);
+  }
+
+  /** The tokens from `first` to `last`, as written. */
+  slice(first: number, last = first): string {
+    return this.text.slice(this.starts[first], this.ends[last]);
+  }
+
+  /** Counting from 1. */
+  column(index: number): number {
+    const start = this.starts[index] ?? 0;
+    const line = this.lines[index] ?? 0;
+    if (line !== this.measuredLine || start < this.lineStart) {
+      this.measuredLine = line;
+      this.lineStart = start === 0 ? 0 : this.text.lastIndexOf("\n", start - 1) + 1;
+    }
+    return start - this.lineStart + 1;
+  }
+
+  private grow(): void {
+    const kinds = new Uint8Array(this.kinds.length * 2);
+    kinds.set(this.kinds);
+    this.kinds = kinds;
+    this.starts = doubled(this.starts);
+    this.ends = doubled(this.ends);
+    this.lines = doubled(this.lines);
+    this.closers = doubled(this.closers);
+  }
+}
+
+function doubled(numbers: Int32Array): Int32Array {
+  const larger = new Int32Array(numbers.length * 2);
+  larger.set(numbers);
+  return larger;
+}

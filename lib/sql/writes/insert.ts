@@ -1,0 +1,180 @@
+import type { Output, Query, Select } from "../../model/query.ts";
+import type { Write } from "../../model/script.ts";
+import { readClause } from "../expressions/expression.ts";
+import { skipTableOptions } from "../from/sources.ts";
+import { words } from "../keywords.ts";
+import { addClause, qualifierOf, querySource, selectOf } from "../lowering.ts";
+import { lastPart, pathName, readColumnList, readTableName } from "../names.ts";
+import type { Parser } from "../parser.ts";
+import { readQuery, startsAnyQuery } from "../queries/query.ts";
+import { readTop } from "../queries/select.ts";
+import { readValues } from "../queries/values.ts";
+import { skipStatement } from "../scripts/skipping.ts";
+import { Kind } from "../tokens.ts";
+import { assignedColumn, readAssignments } from "./assignments.ts";
+import type { Returning } from "./change.ts";
+import { readMultiTableInsert } from "./multi-insert.ts";
+import { hoist } from "./shared-source.ts";
+import { readPartition, targetOf, targetSource } from "./target.ts";
+
+const MODIFIERS = words("low_priority delayed high_priority ignore overwrite once into");
+
+/** From INSERT up to its rows: the write, still without its query. */
+export function readInsertHead(p: Parser): { write: Write; alias: string | undefined } {
+  p.next();
+  if (p.take("or")) p.next();
+  readTop(p, selectOf([], []));
+  p.takeAll("with", "schema", "evolution");
+  while (p.takeAny(MODIFIERS));
+  if (p.takeAll("local", "directory") || (p.is("directory") && p.peek() !== "(" && p.take("directory"))) {
+    return { write: readDirectory(p), alias: undefined };
+  }
+  if (p.peek() !== "(" && p.peek() !== ".") p.take("table");
+  const write: Write = targetOf(p, readTableName(p), "insert");
+  let alias: string | undefined;
+  let dynamic: string[] = [];
+  for (;;) {
+    if (p.is("partition") && p.peek() === "(" && p.take("partition")) {
+      const partition = readPartition(p);
+      if (partition.fixed.length > 0) write.partition = partition.fixed;
+      dynamic = p.syntax.regexColumns ? partition.dynamic : [];
+    } else if (p.is("(") && !startsAnyQuery(p)) write.columns = readColumnList(p);
+    else if (p.takeAll("by", "name")) write.byName = true;
+    else if (p.is("with") && p.peek() === "(") skipTableOptions(p);
+    else if (p.take("overriding")) p.next(2);
+    else if (p.takeAll("replace", "using")) p.skipParentheses();
+    else if (p.takeAll("replace", "where") || p.takeAll("replace", "on")) readClause(p, "filter");
+    else if (p.take("as") || isOracleAlias(p, write)) alias = startsAnyQuery(p) ? alias : p.name();
+    else if (!p.takeAll("if", "not", "exists") && !p.takeAll("by", "position")) break;
+  }
+  if (write.columns?.length === 0) delete write.columns;
+  for (const name of dynamic) if (write.columns && !write.columns.includes(name)) write.columns.push(name);
+  return { write, alias };
+}
+
+function isOracleAlias(p: Parser, write: Write): boolean {
+  if (
+    write.columns ||
+    p.kind !== Kind.Word ||
+    startsAnyQuery(p) ||
+    /^(?:values?|set|default|output|exec|execute)$/.test(p.word)
+  )
+    return false;
+  return /^(?:\(|values|select)$/.test(p.peek());
+}
+
+/** `INSERT OVERWRITE DIRECTORY 's3://…' USING parquet`, where the path may also be an option. */
+function readDirectory(p: Parser): Write {
+  const line = p.line();
+  let path = p.kind === Kind.String ? p.string() : undefined;
+  while (!startsAnyQuery(p)) {
+    if (/^['"]?path['"]?$/i.test(p.tokens.slice(p.at))) {
+      p.next();
+      p.take("=");
+      path ??= p.string();
+    } else p.takePrint();
+  }
+  if (path === undefined) p.refuse("the directory has no path");
+  return targetOf(p, pathName(path, line), "create");
+}
+
+export function readInsert(p: Parser, returning: Returning): Select {
+  const multi = p.peek() === "overwrite" ? 2 : 1;
+  if (/^(?:all|first)$/.test(p.peek(multi)) && /^(?:into|when)$/.test(p.peek(multi + 1))) {
+    p.next(multi + 1);
+    readMultiTableInsert(p);
+    return selectOf([], []);
+  }
+  const { write, alias } = readInsertHead(p);
+  returning.read(p);
+  p.write(write);
+  if (p.is("exec") || p.is("execute")) {
+    p.untraced("the rows come from a procedure or from dynamic SQL");
+    p.next();
+    skipStatement(p);
+  } else if (p.take("set")) {
+    write.byName = true;
+    write.query = selectOf([], readSetList(p, write, alias));
+  } else if (p.is("value") || (p.is("values") && p.peek() !== "(")) write.query = readValues(p);
+  else if (!p.takeAll("default", "values")) write.query = readQuery(p);
+  if (
+    write.query &&
+    write.columns === undefined &&
+    write.query.kind === "set" &&
+    write.query.branches.every(hasNoSources)
+  ) {
+    unname(write.query);
+  }
+
+  let rowAlias = "excluded";
+  if (p.take("as")) rowAlias = p.name();
+  const rowColumns = p.is("(") && rowAlias !== "excluded" ? readColumnList(p) : write.columns;
+  while (p.is("on")) readUpsert(p, write, { alias, rowAlias, rowColumns });
+  return selectOf([targetSource(write, alias)], []);
+}
+
+function hasNoSources(query: Query): boolean {
+  return query.kind === "select" && query.from.length === 0;
+}
+
+/** The engine's names for the columns of VALUES say nothing about the target's. */
+function unname(values: Query): void {
+  const first = values.kind === "set" ? values.branches[0] : undefined;
+  if (first?.kind !== "select") return;
+  for (const output of first.outputs)
+    if (!("star" in output) && /^(?:column_?|_?col|expr\$)\d+$/.test(output.name ?? "")) delete output.name;
+}
+
+function readSetList(p: Parser, write: Write, alias: string | undefined): Output[] {
+  return readAssignments(p).map(({ path, value }) => ({
+    ...value,
+    name: assignedColumn(path, [alias, lastPart(write.name)]),
+  }));
+}
+
+interface UpsertNames {
+  alias: string | undefined;
+  /** What the refused row is called, and its columns. */
+  rowAlias: string;
+  rowColumns: string[] | undefined;
+}
+
+/** `ON CONFLICT … DO UPDATE SET a = excluded.a` and `ON DUPLICATE KEY UPDATE a = VALUES(a)` */
+function readUpsert(p: Parser, insert: Write, { alias, rowAlias, rowColumns }: UpsertNames): void {
+  const line = p.line();
+  const isMySql = p.takeAll("on", "duplicate", "key");
+  if (!isMySql) while (!p.take("do")) p.skip();
+  if (p.take("nothing")) return;
+  p.expect("update");
+  p.take("set");
+  p.refusedRow = rowAlias;
+  const outputs = readSetList(p, insert, alias);
+  p.refusedRow = undefined;
+  const query = selectOf([targetSource(insert, alias)], outputs);
+  if (p.take("where")) addClause(query, readClause(p, "filter"));
+  if (insert.query) {
+    const rows = insert.query;
+    const row = p.queryDepth === 1 ? hoist(p, rows, line) : querySource(rows, line);
+    const mentioned = new Set(outputs.flatMap((output) => output.refs.map((ref) => (ref.length > 1 ? ref[0] : ""))));
+    // MySQL also lets the update read the sources of the SELECT.
+    const others =
+      isMySql && rows.kind === "select" && !rows.ctes
+        ? rows.from.filter((source) => mentioned.has(qualifierOf(source)))
+        : [];
+    // A bare name is the target's column, so it is qualified: the refused row has the same names.
+    const qualifier = alias ?? lastPart(insert.name);
+    const isOwn = (name: string): boolean => rowColumns === insert.columns || !rowColumns?.includes(name);
+    for (const expression of [...outputs, ...(query.clauses ?? [])]) {
+      expression.refs = expression.refs.map((ref) =>
+        ref.length === 1 && isOwn(ref[0] ?? "") ? [qualifier, ...ref] : ref,
+      );
+    }
+    query.from.push({ ...row, alias: rowAlias, ...(rowColumns && { columns: rowColumns }) }, ...others);
+    if (rowColumns === undefined && mentioned.has(rowAlias)) {
+      p.untraced(
+        `with no column list, the columns of "${rowAlias}" are taken to have the names that the query gives them`,
+      );
+    }
+  }
+  p.write({ ...targetOf(p, insert, "update"), byName: true, query });
+}
