@@ -1,4 +1,3 @@
-const SLICE = 16 * 1024;
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
 
 export const utf8 = (text: string): Uint8Array<ArrayBuffer> => new TextEncoder().encode(text);
@@ -29,16 +28,4 @@ export function joined(chunks: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
 export async function gzip(content: Uint8Array): Promise<Uint8Array<ArrayBuffer>> {
   const stream = new Blob([content as Uint8Array<ArrayBuffer>]).stream().pipeThrough(new CompressionStream("gzip"));
   return new Uint8Array(await new Response(stream).arrayBuffer());
-}
-
-/** Feeds the decompressor a slice at a time, since it inflates whatever it is given all at once. */
-export function gunzip(compressed: Uint8Array): ReadableStream<Uint8Array<ArrayBuffer>> {
-  let at = 0;
-  return new ReadableStream<BufferSource>({
-    pull(controller) {
-      if (at >= compressed.length) return controller.close();
-      controller.enqueue(compressed.slice(at, at + SLICE));
-      at += SLICE;
-    },
-  }).pipeThrough(new DecompressionStream("gzip"));
 }

@@ -1,5 +1,6 @@
 import { messageOf } from "../../lib/model/errors.ts";
-import { gunzip, joined } from "../bytes.ts";
+import { joined } from "../bytes.ts";
+import { inflated } from "../inflate.ts";
 import { LIMITS } from "../limits.ts";
 import { Problem } from "../problem.ts";
 
@@ -27,7 +28,7 @@ export async function readBody(request: Request, limit: number = LIMITS.bodyByte
   const encoding = request.headers.get("content-encoding")?.toLowerCase() ?? "identity";
   if (encoding !== "gzip" && encoding !== "identity") throw new Problem(415, "the only Content-Encoding taken is gzip");
   const sent = request.body ? await upTo(limit, request.body) : new Uint8Array();
-  return encoding === "gzip" ? upTo(limit, gunzip(sent)) : sent;
+  return encoding === "gzip" ? upTo(limit, inflated(new Blob([sent]).stream())) : sent;
 }
 
 export async function readJson(request: Request): Promise<unknown> {

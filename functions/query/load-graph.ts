@@ -10,6 +10,7 @@ import { resolveRef } from "../state/history.ts";
 import { KEYS } from "../state/keys.ts";
 import type { Manifest } from "../state/repository.ts";
 import { forgetParent, readTree } from "../state/tree.ts";
+import { keep } from "./keep.ts";
 import { loadRecords } from "./load-records.ts";
 
 /** The parameters that choose a graph, for any route that answers from one. */
@@ -25,12 +26,27 @@ export type Overrides = Pick<Options, "env" | "trustDependsOn">;
 const MEMORY_PER_PACKED_BYTE = 2;
 const MEMORY_PER_LINKED_FILE = 8000;
 
+/** A Worker may drop a request in the middle of a link, whose promise then never settles. */
+const ABANDONED_MS = 120_000;
+
 const memory = perServices(({ settings }) => ({
   graphs: new LRUCache<string, Graph>({ maxSize: settings.cacheBytes }),
-  loading: new Map<string, Promise<Graph>>(),
-  /** Links take turns, since two at once would need the memory of both. */
-  turn: Promise.resolve() as Promise<unknown>,
+  loading: new LRUCache<string, Promise<Graph>>({ max: 1000, ttl: ABANDONED_MS, ttlResolution: 0 }),
+  busyUntil: 0,
 }));
+
+/** Links take turns, since two at once would need the memory of both. */
+async function inTurn(services: Services, work: () => Promise<Graph>): Promise<Graph> {
+  const state = memory(services);
+  // A timer, because a link that was abandoned never says that it has ended.
+  while (services.now() < state.busyUntil) await new Promise((resume) => setTimeout(resume, 5));
+  state.busyUntil = services.now() + ABANDONED_MS;
+  try {
+    return await work();
+  } finally {
+    state.busyUntil = 0;
+  }
+}
 
 export const graphId = ({ tree }: Manifest): string => `${tree}-${EXTRACTOR_VERSION}-${LINKER_VERSION}`;
 
@@ -93,14 +109,9 @@ function cached(
     const unpacked = stored && unpackGraph(stored.bytes);
     if (stored && unpacked) return remember(services, key, unpacked, stored.bytes);
 
-    const linking = state.turn.then(() => linked(services, repo, manifest, overrides));
-    state.turn = linking.then(
-      () => undefined,
-      () => undefined,
-    );
-    const graph = await linking;
+    const graph = await inTurn(services, () => linked(services, repo, manifest, overrides));
     const packed = packGraph(graph);
-    if (asPushed) await services.objects.put(objectKey, packed);
+    if (asPushed) await keep(services, objectKey, packed);
     return remember(services, key, graph, packed);
   };
   const loading = load().finally(() => state.loading.delete(key));

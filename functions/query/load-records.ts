@@ -7,6 +7,7 @@ import { Problem, StillExtracting } from "../problem.ts";
 import type { Services } from "../services.ts";
 import { KEYS, recordKey, sourceId } from "../state/keys.ts";
 import type { TreeFile } from "../state/tree.ts";
+import { keep } from "./keep.ts";
 import { packWriter, readPack } from "./record-pack.ts";
 
 const READ_BATCH = 500;
@@ -50,13 +51,11 @@ export async function loadRecords(
 
   const packKey = KEYS.pack(repo, EXTRACTOR_VERSION);
   const pack = (await services.objects.get(packKey))?.bytes;
-  // Only gzip's checksum vouches for which source a line belongs to, so a damaged pack gives nothing.
   const sound = pack !== undefined && (await readPack(pack, (source, text) => void accept(source, text)));
-  if (!sound) records.clear();
   const unpacked = [...wanted].flatMap(([source, file]) => (records.has(source) ? [] : file));
 
   const writer = !sound || unpacked.length > MOST_UNPACKED ? packWriter() : undefined;
-  if (writer && sound)
+  if (writer && pack)
     await readPack(pack, (source, text) => (records.has(source) ? writer.add(source, text) : undefined));
   const keyOf = (file: TreeFile): string => recordKey(repo, sourceId(file));
   const take = async (file: TreeFile, text: string | undefined): Promise<boolean> => {
@@ -81,7 +80,7 @@ export async function loadRecords(
     throw new StillExtracting({ done: files.length - absent.length + allowance, total: files.length });
   }
   for (const file of absent) await take(file, extracted.get(keyOf(file)));
-  if (writer) await services.objects.put(packKey, await writer.finish());
+  if (writer) await keep(services, packKey, await writer.finish());
 
   return new Map(
     files.map((file) => {

@@ -1,15 +1,22 @@
-import { gunzip, joined, utf8 } from "../bytes.ts";
+import { joined, utf8 } from "../bytes.ts";
+import { inflated } from "../inflate.ts";
 
 // A pack is gzipped lines of `<source id> <encoded record>`. It is many times larger as text, so it is only streamed.
 
 const FLUSH_AT = 64 * 1024;
 
-/** Stops quietly where the pack is damaged, and tells by what it resolves to. */
+/** Resolves to false where damage stopped it. Other damage shows in the checksums of the records. */
 export async function readPack(
   pack: Uint8Array,
   visit: (source: string, record: string) => void | Promise<void>,
 ): Promise<boolean> {
-  const reader = gunzip(pack).getReader();
+  const whole = new ReadableStream<Uint8Array>({
+    start(controller) {
+      controller.enqueue(pack);
+      controller.close();
+    },
+  });
+  const reader = inflated(whole).getReader();
   const decoder = new TextDecoder();
   let unfinished: Uint8Array[] = [];
   for (;;) {

@@ -134,6 +134,13 @@ describe("with events lost or stores damaged", () => {
     });
   }
 
+  it("answers even if the graph cannot be saved", async () => {
+    const { remote, hooks } = testServer();
+    await push(remote, shop());
+    hooks.before = (call) => assert.doesNotMatch(call, /^put /);
+    assert.deepEqual(await columnsAt(remote, "mart.orders"), ["id", "cents"]);
+  });
+
   it("refuses to answer without a file, and names it", async () => {
     const { remote, objects } = testServer();
     await push(remote, { "only.sql": "SELECT a FROM t" });
