@@ -45,7 +45,7 @@ async function cellOf({ language, text, line, folded }: RawCell): Promise<Cell |
   }
   if (!PYTHON.test(name)) return undefined;
   const { parsePython } = await import("../../python/parse.ts");
-  const code = body.replace(/^([ \t]*)(?:![a-z./]|%[a-z]{2}).*/gm, "$1pass");
+  const code = body.replace(/^([ \t]*)(?:! ?[a-z./]|%[a-z]{2}).*/gm, "$1pass");
   return { kind: "python", module: parsePython(code, (at) => (folded ? line : line + at - 1)) };
 }
 

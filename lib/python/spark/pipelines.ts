@@ -76,7 +76,7 @@ export function pipelines(spark: Recorder): Native {
       const value = argument(call, position, name) ?? null;
       return value === null ? [] : [value];
     };
-    const [source = null] = setting("source", 1);
+    const [source = null] = [...setting("source", 1), ...setting("snapshot_and_version")];
     const fromSource = { ...call, written: () => call.written("source") };
     let frame =
       typeof source === "string" || is(source, "unknown")

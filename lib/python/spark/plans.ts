@@ -25,7 +25,8 @@ export interface Plan {
 const MAX_ANCESTORS = 5000;
 
 export const isStar = (output: Projection): output is Star => "star" in output;
-export const sideAlias = (index: number): string => `_side${index}`;
+/** No column has such a name, and it reads well where the tracer says that a column could be either side's. */
+export const sideAlias = (index: number): string => `join side ${index + 1}`;
 export const outputName = (output: Output): string | undefined =>
   output.name ?? (output.text ? undefined : output.refs[0]?.at(-1));
 

@@ -1,4 +1,4 @@
-import { mix } from "../../model/hash.ts";
+import { hashText, mix } from "../../model/hash.ts";
 import type { Expression, Output, Projection, Query, Star } from "../../model/query.ts";
 import { showHoles } from "../holes.ts";
 import { opaque } from "./embedded-sql.ts";
@@ -74,7 +74,9 @@ export function projectionsOf(plan: Plan, column: Column, context: ColumnContext
     ? resolve(plan, reference, line)
     : { ...expressionOf(plan, column, context), ...(fragment?.text ? { text: fragment.text } : {}) };
   const names = column.names?.length ? column.names : [fragment ? outputName(fragment) : reference?.path.at(-1)];
-  return names.map((name) => ({ ...value, name }));
+  const isField = reference && !value.text && locate(plan, reference).path.length > 1;
+  const field = isField ? { text: reference.path.join("."), print: hashText(reference.path.at(-1) ?? "") } : {};
+  return names.map((name) => ({ ...value, ...field, name }));
 }
 
 function withoutAll(outputs: Projection[], names: string[]): Projection[] {

@@ -49,6 +49,14 @@ test("branches are not crossed", async () => {
   assert.deepEqual(into(tableEdges(document)), ["d.s -> d.t", "p.s -> p.t"]);
 });
 
+test("a struct's field is an expression, as written", async () => {
+  const { columns } = await script('A.select("x.city").write.saveAsTable("t")');
+  assert.deepEqual(
+    columns.map(({ expression }) => expression),
+    ["x.city"],
+  );
+});
+
 test("a merge assigns columns", async () => {
   const document = await script(
     'DeltaTable.forName(spark, "b").alias("t").merge(A.alias("s"), "s.k = t.k").whenMatchedUpdate(set={"y": "s.x"}).whenNotMatchedInsert(values={"k": "k"}).execute()',
