@@ -122,7 +122,7 @@ function DagControls({ scope, level, words, onChange }: DagViewProps & { level: 
         class="selector"
         type="search"
         aria-label="Selector"
-        placeholder="Select, such as +orders or tag:daily"
+        placeholder="Selector, such as +orders"
         key={select}
         defaultValue={select}
         onChange={(event) => onSelect(event.currentTarget.value)}

@@ -1,12 +1,12 @@
 import type { JSX, RefObject } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Diagram, Gesture } from "../diagram/diagram.ts";
-import { type Layout, layOut } from "../diagram/layout.ts";
+import { type Layout, layOut, MARGIN } from "../diagram/layout.ts";
 import { ARROWS, nextStop, spotOf } from "./arrow-keys.ts";
 import { CardShape } from "./card-shape.tsx";
 import { lettering } from "./lettering.ts";
 import { LinkShape } from "./link-shape.tsx";
-import { type Viewport, viewport } from "./viewport.ts";
+import { type Focus, type Viewport, viewport } from "./viewport.ts";
 
 const NARROW = 560;
 const ZOOM_STEP = 1.3;
@@ -60,7 +60,7 @@ export function Canvas({ diagram, label, subject, chosenLink, handle, onGesture 
       cards.find(({ card }) => card.id === id);
     const [was, is] = [before && boxOf(before.layout, before.anchor), boxOf(layout, before?.anchor)];
     if (was && is && before?.subject === subject && before.width === width) view.panBy(was.x - is.x, was.y - is.y);
-    else view.open(layout, centreOf(layout));
+    else view.open(layout, focusOf(layout));
     shown.current = { layout, subject, width, anchor: before?.anchor };
     handle.current = {
       zoom: (direction) => view.zoomBy(ZOOM_STEP ** direction),
@@ -127,10 +127,17 @@ export function Canvas({ diagram, label, subject, chosenLink, handle, onGesture 
   );
 }
 
-function centreOf({ cards }: Layout): Layout["cards"][number] | undefined {
-  return (
-    cards.find(({ card }) => card.chosen || card.rows.some((row) => row.chosen)) ?? cards.find(({ card }) => card.start)
-  );
+/** What should be in view: a lit path, or else the whole graph. Where that cannot be read, the card at its heart. */
+function focusOf({ cards, width, height }: Layout): Focus {
+  const heart =
+    cards.find(({ card }) => card.chosen || card.rows.some((row) => row.chosen)) ??
+    cards.find(({ card }) => card.start);
+  const lit = cards.filter(({ card }) => card.lit);
+  if (lit.length === 0) return { area: { x: 0, y: 0, width, height }, heart };
+  const [x, y] = [Math.min(...lit.map((box) => box.x)) - MARGIN, Math.min(...lit.map((box) => box.y)) - MARGIN];
+  const right = Math.max(...lit.map((box) => box.x + box.width)) + MARGIN;
+  const bottom = Math.max(...lit.map((box) => box.y + box.height)) + MARGIN;
+  return { area: { x, y, width: right - x, height: bottom - y }, heart };
 }
 
 function firstStop(canvas: SVGSVGElement): SVGElement | null {

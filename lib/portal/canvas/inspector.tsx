@@ -26,6 +26,13 @@ export function Inspector({ title, actions, children, onClose }: InspectorProps)
   );
 }
 
+/** An expression starts in mid-line, so all its lines but the first carry the file's indentation. */
+function outdented(expression: string): string {
+  const indents = expression.match(/\n[ \t]*(?=\S)/g) ?? [];
+  const [least] = indents.sort((a, b) => a.length - b.length);
+  return least ? expression.replaceAll(least, "\n") : expression;
+}
+
 /** Edges that differ only in their source are one step of the code, and are told once. */
 export function Facts({ facts }: { facts: Fact[] }): JSX.Element {
   const steps = new Map<string, { fact: Fact; sources: Set<string> }>();
@@ -41,16 +48,14 @@ export function Facts({ facts }: { facts: Fact[] }): JSX.Element {
       <ul class="plain facts">
         {shown.map(([key, { fact, sources }]) => (
           <li key={key}>
+            <p class="muted">
+              <span class="tag">{fact.kind}</span> {fact.task} {fact.file && "·"} <FileLink {...fact} />
+            </p>
+            {fact.detail && <pre>{outdented(fact.detail)}</pre>}
             <p>
-              <span class="tag">{fact.kind}</span> {[...sources].join(", ")} {sources.size > 0 && "→ "}
+              {[...sources].join(", ")} {sources.size > 0 && "→ "}
               <strong>{fact.target || "a query's result"}</strong>
             </p>
-            {fact.detail && <pre>{fact.detail}</pre>}
-            {fact.task && (
-              <p class="muted">
-                {fact.task} {fact.file && "·"} <FileLink {...fact} />
-              </p>
-            )}
           </li>
         ))}
       </ul>

@@ -6,11 +6,16 @@ import type { Box, Layout } from "../diagram/layout.ts";
 const READABLE = 0.72;
 const LARGEST_FIT = 1.1;
 
+export interface Focus {
+  area: Box;
+  heart: Box | undefined;
+}
+
 export interface Viewport {
   /** The whole graph, however small that makes it. */
   fit(layout: Layout): void;
-  /** As much of the graph as can be read, around `centre`. */
-  open(layout: Layout, centre: Box | undefined): void;
+  /** As much of the graph as can be read, around the focus. */
+  open(layout: Layout, focus: Focus): void;
   zoomBy(factor: number): void;
   /** In the graph's own units. */
   panBy(x: number, y: number): void;
@@ -33,23 +38,29 @@ export function viewport(canvas: SVGSVGElement, scene: SVGGElement): Viewport {
     );
   selection.call(behaviour).on("dblclick.zoom", null);
 
-  const fitting = ({ width, height }: Layout): number =>
+  const fitting = ({ width, height }: Pick<Box, "width" | "height">): number =>
     Math.min(LARGEST_FIT, canvas.clientWidth / width, canvas.clientHeight / height);
 
-  const show = (layout: Layout, scale: number, centre?: Box): void => {
+  const show = (layout: Layout, scale: number, focus?: Focus): void => {
     if (!(scale > 0)) return;
-    const offset = (room: number, size: number, wanted: number): number =>
-      size * scale <= room
-        ? (room - size * scale) / 2
-        : Math.min(0, Math.max(room - size * scale, room / 2 - wanted * scale));
-    const x = offset(canvas.clientWidth, layout.width, centre ? centre.x + centre.width / 2 : 0);
-    const y = offset(canvas.clientHeight, layout.height, centre ? centre.y + Math.min(centre.height, 320) / 2 : 0);
+    const offset = (room: number, start: "x" | "y", size: "width" | "height"): number => {
+      const half = room / scale / 2;
+      const middleOf = (box: Box): number => box[start] + Math.min(box[size], 2 * half) / 2;
+      const within = (middle: number, from: number, length: number): number =>
+        length <= 2 * half ? from + length / 2 : Math.min(from + length - half, Math.max(from + half, middle));
+      const wanted = focus ? within(middleOf(focus.heart ?? focus.area), focus.area[start], focus.area[size]) : 0;
+      return (half - within(wanted, 0, layout[size])) * scale;
+    };
+    const [x, y] = [offset(canvas.clientWidth, "x", "width"), offset(canvas.clientHeight, "y", "height")];
     behaviour.transform(selection, zoomIdentity.translate(x, y).scale(scale));
   };
 
   return {
     fit: (layout) => show(layout, fitting(layout)),
-    open: (layout, centre) => show(layout, Math.max(READABLE, fitting(layout)), centre),
+    open(layout, focus): void {
+      const whole = fitting(layout);
+      show(layout, whole >= READABLE ? whole : Math.max(READABLE, Math.min(1, fitting(focus.area))), focus);
+    },
     zoomBy: (factor) => behaviour.scaleBy(selection, factor),
     panBy: (x, y) => behaviour.translateBy(selection, x, y),
     reveal({ left, right, top, bottom }): void {

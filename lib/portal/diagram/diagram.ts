@@ -72,6 +72,8 @@ export interface Link {
   style: LinkStyle;
   lit?: boolean;
   dim?: boolean;
+  /** An end is a fold, so it stands for many links and is drawn lightly. */
+  folded?: boolean;
   facts: Fact[];
 }
 

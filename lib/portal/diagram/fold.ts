@@ -42,7 +42,12 @@ export function fold(diagram: Diagram, revealed: ReadonlySet<string>): Diagram {
     return card === undefined ? end : { card };
   };
   const links = diagram.links
-    .map((link) => ({ ...link, source: moved(link.source), target: moved(link.target) }))
+    .map((link) => ({
+      ...link,
+      source: moved(link.source),
+      target: moved(link.target),
+      folded: foldOf.has(link.source.card) || foldOf.has(link.target.card),
+    }))
     .filter(({ source, target }) => source.card !== target.card || kept.has(source.card));
   return { ...diagram, cards: [...diagram.cards.filter(({ id }) => kept.has(id)), ...folds], links: joinLinks(links) };
 }

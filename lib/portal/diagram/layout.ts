@@ -1,4 +1,5 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout as layoutWithDagre, type NodeLabel } from "@dagrejs/dagre";
+import { compareText } from "../../model/collections.ts";
 import type { Card, Diagram, Link } from "./diagram.ts";
 import { type Lane, type Point, type Route, route } from "./route.ts";
 
@@ -6,7 +7,7 @@ export const HEADER_HEIGHT = 42;
 export const ROW_HEIGHT = 22;
 const ROWS_PADDING = 4;
 const BAND_HEIGHT = 30;
-const MARGIN = 24;
+export const MARGIN = 24;
 /** Dagre adds a node for each column that an edge crosses. Past this many, the longest edges are not steered. */
 const CROSSING_BUDGET = 600;
 
@@ -43,7 +44,7 @@ function heightOf({ rows, footer }: Card): number {
 
 export function layOut(diagram: Diagram, metrics: Metrics): Layout {
   // Dagre keeps nodes in plain objects, so it is given numbers and never users' names.
-  const keys = new Map(diagram.cards.map((card, index) => [card.id, `n${index}`]));
+  const keys = new Map(diagram.cards.map((card, index) => [card.id, `n${1e6 + index}`]));
   const keyOf = (id: string): string => keys.get(id) ?? "";
   const top = MARGIN + (diagram.cards.some((card) => card.band) ? BAND_HEIGHT : 0);
   const graph: DagreGraph = new Graph();
@@ -52,7 +53,7 @@ export function layOut(diagram: Diagram, metrics: Metrics): Layout {
     graph.setNode(keyOf(card.id), { width: metrics.widthOf(card), height: heightOf(card) });
   }
   addEdges(graph, diagram, keyOf);
-  layoutWithDagre(graph);
+  layoutWithDagre(graph, { constraints: foldsLast(diagram.cards, keyOf) });
 
   const centres = diagram.cards.map((card) => ({ card, ...graph.node(keyOf(card.id)) }));
   const columnWidths = new Map<number, number>();
@@ -78,6 +79,16 @@ export function layOut(diagram: Diagram, metrics: Metrics): Layout {
   return { width, height: top + height + MARGIN, cards, links, bands: bandsOver(cards) };
 }
 
+function foldsLast(cards: Card[], keyOf: (id: string) => string): { left: string; right: string }[] {
+  return cards
+    .filter((card) => card.folded)
+    .flatMap((fold) =>
+      cards
+        .filter((card) => card.layer === fold.layer && card !== fold)
+        .map((card) => ({ left: keyOf(card.id), right: keyOf(fold.id) })),
+    );
+}
+
 function addEdges(graph: DagreGraph, { cards, links, staged }: Diagram, keyOf: (id: string) => string): void {
   const layers = [...new Set(cards.map((card) => card.layer))].sort((a, b) => a - b);
   const columns = new Map(cards.map((card) => [card.id, layers.indexOf(card.layer)]));
@@ -88,7 +99,8 @@ function addEdges(graph: DagreGraph, { cards, links, staged }: Diagram, keyOf: (
       to: keyOf(target.card),
       span: (columns.get(target.card) ?? 0) - (columns.get(source.card) ?? 0),
     }))
-    .sort((a, b) => a.span - b.span);
+    // Not in the order of the links, so that cards keep their order when a column is traced.
+    .sort((a, b) => a.span - b.span || compareText(a.from, b.from) || compareText(a.to, b.to));
 
   let crossings = 0;
   for (const { from, to, span } of spans) {

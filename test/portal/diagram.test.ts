@@ -1,0 +1,95 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import fc from "fast-check";
+import { joinLinks } from "../../lib/portal/diagram/diagram.ts";
+import { fold } from "../../lib/portal/diagram/fold.ts";
+import { layOut } from "../../lib/portal/diagram/layout.ts";
+import { lineageDiagram } from "../../lib/portal/diagram/lineage-diagram.ts";
+
+const METRICS = { widthOf: (card) => 100 + 10 * card.id.length, columnGap: 80 };
+const card = (id, layer, rest = {}) => ({
+  id,
+  name: id,
+  title: id,
+  caption: "",
+  shape: "table",
+  layer,
+  rows: [],
+  ...rest,
+});
+
+function diagramOf(cards, pairs, staged = false) {
+  const links = pairs.map(([source, target]) => ({
+    source: { card: source },
+    target: { card: target },
+    style: "table",
+    facts: [{ source, target, kind: "table" }],
+  }));
+  return { cards, links: joinLinks(links), facts: [], staged };
+}
+
+test("a crowded layer is folded, but for what is lit or asked for, and no edge is lost", () => {
+  const readers = Array.from({ length: 300 }, (_, index) => card(`r${index}`, 1, { lit: index === 250 }));
+  const whole = diagramOf(
+    [card("hub", 0), ...readers],
+    readers.map(({ id }) => ["hub", id]),
+  );
+  const { cards, links } = fold(whole, new Set(["r299"]));
+  assert.deepEqual(
+    cards.slice(-3).map(({ title }) => title),
+    ["r250", "r299", "290 more"],
+  );
+  assert.equal(links.flatMap((link) => link.facts).length, 300);
+});
+
+test("each stage is one column, even where nothing drawn comes before a node", () => {
+  const cards = [card("a", 0), card("b", 1), card("c", 2), card("alone", 2), card("skips", 0)];
+  const layout = layOut(
+    diagramOf(
+      cards,
+      [
+        ["a", "b"],
+        ["b", "c"],
+        ["skips", "c"],
+      ],
+      true,
+    ),
+    METRICS,
+  );
+  const x = Object.fromEntries(layout.cards.map((box) => [box.card.id, box.x]));
+  assert.ok(x.a === x.skips && x.a < x.b && x.b < x.c && x.c === x.alone, JSON.stringify(x));
+});
+
+test("cards never overlap and every link is drawn, whatever the cycles, loops and names", () => {
+  const names = ["__proto__", "constructor", "a", "bb", "ccc", "d", "e", "f"];
+  const name = fc.constantFrom(...names);
+  const property = fc.property(fc.array(fc.tuple(name, name), { maxLength: 16 }), fc.boolean(), (pairs, staged) => {
+    const rows = (amount) => Array.from({ length: amount }, (_, index) => ({ name: `c${index}` }));
+    const diagram = diagramOf(
+      names.map((id, index) => card(id, index % 3, { rows: rows(index % 4) })),
+      pairs,
+      staged,
+    );
+    const { cards, links, width, height } = layOut(diagram, METRICS);
+    assert.equal(links.filter(({ path }) => !path.includes("NaN")).length, diagram.links.length);
+    for (const [index, a] of cards.entries()) {
+      assert.ok(a.x >= 0 && a.y >= 0 && a.x + a.width <= width && a.y + a.height <= height);
+      for (const b of cards.slice(index + 1)) {
+        assert.ok(a.x + a.width <= b.x || b.x + b.width <= a.x || a.y + a.height <= b.y || b.y + b.height <= a.y);
+      }
+    }
+  });
+  fc.assert(property, { seed: 8, numRuns: 60 });
+});
+
+test("an edge that was only seen at run time is drawn as observed", () => {
+  const node = (name) => ({ name, type: "TABLE", external: false, columns: [] });
+  const edge = (target, rest) => ({ source: "a", target, task: "t", file: "t.sql", line: 1, ...rest });
+  const tables = [edge("both"), edge("both", { observed: true }), edge("seen", { observed: true })];
+  const walked = { nodes: ["a", "both", "seen"].map(node), tables, columns: [], indirect: [], untraced: [] };
+  const { links } = lineageDiagram({ start: "a", walked, openings: new Map(), mayHaveMore: () => false });
+  assert.deepEqual(
+    links.map(({ target, style }) => `${target.card} ${style}`),
+    ["both table", "seen observed"],
+  );
+});

@@ -1,0 +1,137 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { after, before, test } from "node:test";
+import { button, expectCards, expectLabels, exported, launchChromium, watchedPage } from "./chromium.ts";
+import { SHOP } from "./shop.ts";
+import { listen, startServer } from "./test-server.ts";
+
+const LASTING = "a-lasting-token-for-these-tests";
+const NEAR_ORDERS = ["ref.rates, external", "staging.orders", "sales.orders", "mart.daily"];
+let browser: Awaited<ReturnType<typeof launchChromium>>;
+let server: Awaited<ReturnType<typeof startServer>>;
+let host: Awaited<ReturnType<typeof listen>>;
+let hostMarkup = "";
+
+before(async () => {
+  host = await listen((_request, response) => {
+    const policy = `default-src 'none'; script-src ${server.origin}; connect-src ${server.origin}; frame-src ${server.origin}`;
+    response.writeHead(200, { "content-type": "text/html", "content-security-policy": policy });
+    response.end(`<!doctype html><title>Host</title>${hostMarkup}`);
+  });
+  server = await startServer({
+    HEADWATER_TOKENS: `read:*:${createHash("sha256").update(LASTING).digest("hex")}`,
+    HEADWATER_SIGNING_KEY: "a-signing-key-that-is-only-for-these-tests",
+    HEADWATER_ALLOWED_ORIGINS: host.origin,
+  });
+  await server.push("shop", SHOP);
+  browser = await launchChromium();
+});
+after(async () => {
+  await browser?.close();
+  server?.close();
+  host?.close();
+});
+
+async function shortLivedToken() {
+  const headers = { authorization: `Bearer ${LASTING}` };
+  const response = await fetch(`${server.origin}/v1/repos/shop/tokens?seconds=600`, { method: "POST", headers });
+  return (await response.json()).token;
+}
+
+/** A page on another origin, with a strict policy, that notes the events and messages which reach it. */
+async function hostPage(t, markup) {
+  hostMarkup = markup;
+  const page = await watchedPage(t, browser, [server.origin, host.origin]);
+  await page.addInitScript(`globalThis.heard = [];
+    for (const type of ["headwater-select", "headwater-error"]) addEventListener(type, (event) => heard.push({ type, ...event.detail }));
+    addEventListener("message", (event) => heard.push(event.data));`);
+  await page.goto(host.origin);
+  return page;
+}
+
+const element = (attributes) =>
+  `<script src="${server.origin}/embed.js"></script><headwater-lineage repo="shop" table="sales.orders" ${attributes}></headwater-lineage>`;
+const set = (page, properties) =>
+  page.locator("headwater-lineage").evaluate((one, all) => void Object.assign(one, all), properties);
+const lastHeard = async (page, type) =>
+  (await page.waitForFunction((wanted) => heard.findLast((event) => event.type === wanted), type)).jsonValue();
+
+test("the element works on another origin with a short-lived token, and tells what is chosen", async (t) => {
+  const page = await hostPage(t, element(`token="${await shortLivedToken()}"`));
+  await expectCards(page, NEAR_ORDERS);
+  await button(page, "sales.orders.day").click();
+  const choice = { type: "headwater-select", repo: "shop", table: "sales.orders", column: "day" };
+  assert.deepEqual(await lastHeard(page, "headwater-select"), choice);
+  assert.equal((await exported(page, "PNG")).toString("latin1", 1, 4), "PNG");
+});
+
+test("the element follows its attributes and its CSS properties", async (t) => {
+  const page = await hostPage(t, element(`token="${await shortLivedToken()}" theme="light"`));
+  const background = () => page.locator(".canvas").evaluate((canvas) => getComputedStyle(canvas).backgroundColor);
+  const light = await background();
+  await set(page, { table: "mart.daily", column: "day", direction: "upstream", depth: 2, theme: "dark" });
+  await expectLabels(page, ".row.lit", ["staging.orders.day", "sales.orders.day", "mart.daily.day"]);
+  assert.notEqual(await background(), light);
+  await page.evaluate(() => document.body.style.setProperty("--headwater-background", "rgb(1, 2, 3)"));
+  assert.equal(await background(), "rgb(1, 2, 3)");
+  await set(page, { depth: "deep" });
+  await page.getByText("It must be a whole number").waitFor();
+});
+
+test("an expired token is refused, and a fresh one mends that", async (t) => {
+  const token = await shortLivedToken();
+  server.clock.ahead += 601_000;
+  const page = await hostPage(t, element(`token="${token}"`));
+  assert.match(await page.getByRole("alert").textContent(), /Access refused.*expired/);
+  assert.equal((await lastHeard(page, "headwater-error")).status, 401);
+  const fresh = await shortLivedToken();
+  await set(page, { token: fresh });
+  await expectCards(page, NEAR_ORDERS);
+  assert.ok(!(await page.content()).includes(fresh));
+});
+
+test("the iframe page takes its token from the fragment, and then forgets the fragment", async (t) => {
+  const url = `${server.origin}/embed?repo=shop&table=sales.orders`;
+  const page = await hostPage(
+    t,
+    `<iframe width="900" height="500" src="${url}#token=${await shortLivedToken()}"></iframe>`,
+  );
+  const frame = page.frameLocator("iframe");
+  await button(frame, "mart.daily").click();
+  assert.equal((await lastHeard(page, "headwater-select")).table, "mart.daily");
+  assert.equal(await frame.locator("body").evaluate(() => location.href), url);
+});
+
+test("the iframe page takes a token from its parent's message, and none from its query", async (t) => {
+  const token = await shortLivedToken();
+  const page = await hostPage(
+    t,
+    `<iframe src="${server.origin}/embed?repo=shop&table=sales.orders&token=${token}"></iframe>`,
+  );
+  assert.equal((await lastHeard(page, "headwater-error")).status, 401);
+  await page.evaluate(
+    ([data, origin]) => frames[0].postMessage(data, origin),
+    [{ type: "headwater-set", token }, server.origin],
+  );
+  await expectCards(page.frameLocator("iframe"), NEAR_ORDERS);
+});
+
+test("the portal asks for a token, keeps it out of URLs and forgets it on request", async (t) => {
+  const page = await watchedPage(t, browser, [server.origin]);
+  const urls = [];
+  page.on("request", (request) => urls.push(request.url()));
+  await page.goto(`${server.origin}/#/shop/table?table=sales.orders&depth=1`);
+  const signIn = async (token) => {
+    await page.getByLabel("Token", { exact: true }).fill(token);
+    await button(page, "Continue").click();
+  };
+  await signIn("wrong");
+  await page.getByRole("heading", { name: "Access refused" }).waitFor();
+  await signIn(LASTING);
+  await expectCards(page, NEAR_ORDERS);
+  await page.reload();
+  await expectCards(page, NEAR_ORDERS);
+  assert.ok(![...urls, page.url()].some((url) => url.includes(LASTING)));
+  await button(page, "Forget the token").click();
+  await page.getByRole("heading", { name: "This server needs a token" }).waitFor();
+});
