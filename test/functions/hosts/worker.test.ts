@@ -26,7 +26,7 @@ async function startWorker(t, bindings = {}) {
     queueConsumers: { events: { maxBatchSize: 50, maxBatchTimeout: 0.05 } },
     bindings: { HEADWATER_TOKENS, ...bindings },
     unsafeTriggerHandlers: true,
-    handleStructuredLogs: ({ message }) => log.push(message),
+    handleStructuredLogs: ({ message }) => void log.push(message),
   });
   t.after(() => miniflare.dispose());
   const url = await miniflare.ready;
