@@ -50,6 +50,11 @@ test("a syntax error costs only its statement", () => {
   assert.deepEqual([namesIn(found), found.errors.map(({ line }) => line)], [["a", "b"], [2]]);
 });
 
+test("a pipeline function that defines itself again runs once", () => {
+  const found = use('def make():\n  @dlt.table\n  def t():\n    make()\n    return spark.table("a")\nmake()');
+  assert.deepEqual([namesIn(found), found.errors], [["a"], []]);
+});
+
 test("endless work stops at a limit and says so", () => {
   const { errors } = use("for a in range(400):\n for b in range(400):\n  for c in range(400): x = c");
   assert.equal(errors[0].code, "HW-PY-002");

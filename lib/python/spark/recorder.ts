@@ -48,7 +48,8 @@ export class Recorder {
   }
 
   runDeferred(): void {
-    for (const action of this.deferred) action();
+    // A query cannot define further tables, so any that it tries to are dropped.
+    for (const action of [...this.deferred]) action();
     this.deferred.length = 0;
   }
 
