@@ -20,9 +20,13 @@ export function parsePython(text: string, fileLine = (line: number): number => l
   return { text, body, errors: firstOfLine.slice(0, MAX_ERRORS).map((fault) => syntaxError(fault, text)) };
 }
 
-/** Hides what Lezer's grammar lacks, keeping every offset: `with a as (b, c):` and `with a as b.c:`. */
+/** Hides what Lezer's grammar lacks, keeping every offset: `with a as (b, c):`, `with a as b.c:` and `with (…):`. */
 function withinGrammar(text: string): string {
-  return text.replace(/(?<= as )(\([\w, ]{1,200}\)|\w{1,99}\.[\w.]{1,99})(?=:)/g, (target) =>
+  const unwrapped = text.replace(
+    /^([ \t]{0,99})with \((\n(?:\1[ \t][^#\n]*\n){1,50}\1)\):/gm,
+    (_, indent: string, managers: string) => `${indent}with  ${managers.replaceAll("\n", " ")} :`,
+  );
+  return unwrapped.replace(/(?<= as )(\([\w, ]{1,200}\)|\w{1,99}\.[\w.]{1,99})(?=:)/g, (target) =>
     "_".repeat(target.length),
   );
 }

@@ -20,6 +20,7 @@ for (const [behaviour, code, names] of [
   ["constants below a function", 'def f():\n  return spark.table(T)\nT = "a"', "a"],
   ["methods", 'class J:\n  def __init__(self): self.t = "a"\n  def go(self): self.spark.table(self.t)', "a"],
   ["early returns", 'def n():\n  if x: return "a"\n  return "b"\nspark.table(n())', "a b"],
+  ["a wrapped with", 'with (\n  f() as g,\n  h(),\n):\n  t = "a"\n  spark.table(t)', "a"],
   ["tokens", 'spark.table(f"{catalog}.s.t")\nspark.table("${c}.s.t")', "${c}.s.t {catalog}.s.t"],
   ["names of Object's own", 'spark.table({"__proto__": "a"}["__proto__"])\nconstructor()', "a"],
 ]) {

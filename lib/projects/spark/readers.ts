@@ -8,7 +8,9 @@ const MAX_CONSTANTS = 6000;
 
 export const scriptReader: Reader<SparkFile> = {
   name: "spark-python",
-  async read(text) {
+  async read(saved) {
+    // Code pasted from a web page has no-break spaces, which would hide a notebook's marks.
+    const text = saved.replaceAll("\u00a0", " ");
     if (text.startsWith("# Databricks notebook source")) {
       const { notebookOf, sourceCells } = await import("./cells.ts");
       return notebookOf(sourceCells(text, "python"));

@@ -117,6 +117,11 @@ test("notebooks keep their file's lines, and %run shares names", async () => {
   );
 });
 
+test("no-break spaces do not hide a notebook's cells", async () => {
+  const text = "# Databricks notebook source\n# MAGIC %sql CREATE TABLE t AS SELECT x FROM a";
+  assert.deepEqual(columnEdges(await traced({ "n.py": text.replaceAll(" ", "\u00a0") })), ["a.x -> t.x"]);
+});
+
 test("Python with no Spark gives nothing, even when broken", async () => {
   const { tables, diagnostics, untraced } = await traced({ "tool.py": "def (", "n.ipynb": "{" });
   assert.deepEqual([tables, diagnostics, untraced], [[], [], []]);
