@@ -1,11 +1,11 @@
 import type { ProjectFacts } from "../../model/task.ts";
-import { pythonReader } from "../../python/reader.ts";
 import { textReader } from "../../readers/text.ts";
 import type { Format, LinkContext, Project } from "../format.ts";
 import type { Attachment } from "./attachment.ts";
 import { jobConfigFile } from "./attachment.ts";
 import { lhpYamlReader, ProjectFiles } from "./files.ts";
 import { Producers } from "./producers.ts";
+import { lhpPythonReader } from "./python-body.ts";
 import { type Flowgroup, resolveProject } from "./resolve.ts";
 import type { Linking } from "./step.ts";
 import { tasksOf } from "./tasks.ts";
@@ -15,7 +15,7 @@ const UNREAD = /^(?:(?:generated|\.lhp|expectations)\/|resources\/(?:lhp\/|[^/]+
 const JOB_CONFIG = "templates/bundle/job_config.yaml";
 
 export const format: Format = {
-  readers: [lhpYamlReader, pythonReader],
+  readers: [lhpYamlReader, lhpPythonReader],
 
   /** An action may name a body or a schema anywhere, so all that could be one is read. */
   async plan(projects) {
@@ -25,7 +25,7 @@ export const format: Format = {
         if (UNREAD.test(path.slice(root.length))) continue;
         if (/\.ya?ml$/i.test(path)) readers.set(path, lhpYamlReader.name);
         else if (/\.(?:sql|ddl|json)$/i.test(path)) readers.set(path, textReader.name);
-        else if (path.endsWith(".py")) readers.set(path, pythonReader.name);
+        else if (path.endsWith(".py")) readers.set(path, lhpPythonReader.name);
       }
     }
     return readers;

@@ -3,6 +3,7 @@ import type { TableMention } from "../../model/script.ts";
 import type { TableRef } from "../../model/task.ts";
 import { hasHole } from "../../python/holes.ts";
 import { pythonReader } from "../../python/reader.ts";
+import type { PythonModule } from "../../python/syntax.ts";
 import type { EntryCall, TableUse } from "../../python/table-use.ts";
 import { type KeyPath, textOf } from "../../yaml/mapping.ts";
 import { siteAt } from "./files.ts";
@@ -11,14 +12,14 @@ import { type Body, NOT_OPENED, warnOfUnreadSql } from "./sql-body.ts";
 import { spellingIn } from "./sql-text.ts";
 import type { Destination, Linking, Step } from "./step.ts";
 
-type Module = Awaited<ReturnType<typeof pythonReader.read>>;
-
 export interface PythonFile {
   name: unknown;
   /** Where the action names it. */
   path: KeyPath;
   entry?: EntryCall;
 }
+
+export const lhpPythonReader = { ...pythonReader, name: "lhp-python" };
 
 const REASON = "its columns are made in Python";
 const known = new WeakMap<Linking, Map<string, TableUse>>();
@@ -30,7 +31,7 @@ export async function runPythonFile(step: Step, python: PythonFile, output: Dest
   const name = typeof python.name === "string" ? python.name : "";
   const beside = step.flowgroup.site.file;
   const file = files.locate(name, beside) ?? files.locate(`${name.replaceAll(".", "/")}.py`, beside);
-  const module = file === undefined ? undefined : context.record(file, pythonReader);
+  const module = file === undefined ? undefined : context.record(file, lhpPythonReader);
   if (file === undefined || module === undefined) {
     const message = `there is no Python file ${textOf(name) ?? "named"}, beside the flowgroup or from the project's root`;
     files.error("LHP-IO-003", message, siteAt(step.action.site, ...python.path));
@@ -48,7 +49,7 @@ export async function runInlinePython(step: Step, body: Body): Promise<void> {
   await apply(step, await tableUse(await pythonReader.read(body.text, "databricks")), body, undefined);
 }
 
-async function tableUse(module: Module, entry?: EntryCall): Promise<TableUse> {
+async function tableUse(module: PythonModule, entry?: EntryCall): Promise<TableUse> {
   return (await import("../../python/table-use.ts")).findTableUse(module, entry);
 }
 
