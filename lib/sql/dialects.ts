@@ -30,6 +30,10 @@ export interface Syntax {
   stringNames: boolean;
   /** `doc:customer.name` */
   colonPaths: boolean;
+  /** `SELECT a + b AS total, total * 2` */
+  lateralAliases: boolean;
+  /** `SELECT FROM t` */
+  emptySelects: boolean;
   /** `SELECT total: a + b` */
   prefixAliases: boolean;
   /** `SELECT total = a + b` */
@@ -97,6 +101,8 @@ const STANDARD: Syntax = {
   dashedNames: false,
   stringNames: false,
   colonPaths: false,
+  lateralAliases: false,
+  emptySelects: false,
   prefixAliases: false,
   equalsAliases: false,
   arrow: "json",
@@ -135,6 +141,7 @@ const HIVE: Partial<Syntax> = {
 
 const SPARK: Partial<Syntax> = {
   ...HIVE,
+  lateralAliases: true,
   nestedComments: true,
   dollarQuotes: true,
   colonPaths: true,
@@ -165,6 +172,7 @@ const MYSQL: Partial<Syntax> = {
 
 const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
   generic: {
+    lateralAliases: true,
     backslashEscapes: "guess",
     dollarQuotes: true,
     bracketNames: "guess",
@@ -186,9 +194,11 @@ const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
   spark: SPARK,
   hive: HIVE,
   snowflake: {
+    lateralAliases: true,
     backslashEscapes: true,
     dollarQuotes: true,
     slashComments: true,
+    hash: "comment",
     stages: true,
     stringNames: true,
     colonPaths: true,
@@ -213,9 +223,17 @@ const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
     unpivotValuesFirst: true,
     grammar: "bigquery",
   },
-  postgres: POSTGRES,
-  redshift: { ...POSTGRES, backslashEscapes: "guess", hash: "name", unitsFirst: true, implicitUnnest: "guess" },
+  postgres: { ...POSTGRES, emptySelects: true },
+  redshift: {
+    ...POSTGRES,
+    backslashEscapes: "guess",
+    hash: "name",
+    unitsFirst: true,
+    lateralAliases: true,
+    implicitUnnest: "guess",
+  },
   duckdb: {
+    lateralAliases: true,
     dollarQuotes: true,
     nestedComments: true,
     prefixAliases: true,

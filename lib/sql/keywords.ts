@@ -9,7 +9,7 @@ export const RESERVED = words(`
 /** Words that may follow a select item, and so are not its alias. */
 export const AFTER_OUTPUT = words(`
   limit offset fetch for window qualify minus cluster distribute sort lateral returning connect start option end
-  insert bulk loop do lock`);
+  insert bulk loop do lock values output exec execute default`);
 
 /** Words that may follow a table, and so are not its alias. */
 export const AFTER_TABLE = words(`

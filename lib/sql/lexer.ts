@@ -55,7 +55,7 @@ class Lexer {
       const code = text.charCodeAt(at);
       if (code <= 32) {
         if (code === 10) {
-          if (this.endsWithLine) this.endStatement(Kind.Punctuation, at, at);
+          if (this.endsWithLine && this.openBrackets.length === 0) this.endStatement(Kind.Punctuation, at, at);
           this.line++;
         }
         at++;
@@ -91,6 +91,8 @@ class Lexer {
     }
     if (code === 58 && this.matches(URL_REST, end)) return this.emit(Kind.String, start, URL_REST.lastIndex, "");
     if (word === "go" && this.isBatchEnd(word, end)) return this.endStatement(Kind.BatchEnd, start, this.lineEnd(end));
+    if (word === "go" && this.syntax.batchEnds.has(word) && this.tokens.count === this.statementStart)
+      return this.endStatement(Kind.BatchEnd, start, end);
     if (word === "delimiter" && this.tokens.count === this.statementStart) {
       const delimiter = this.matches(DELIMITER, end) ? text.slice(end, DELIMITER.lastIndex).trim() : undefined;
       if (delimiter !== undefined) {
@@ -180,7 +182,7 @@ class Lexer {
       case 59: // ;
         return this.skipCopyData(this.statementStart, this.endStatement(Kind.Punctuation, at, at + 1));
       case 45: // -
-        if (next === 45) return this.lineEnd(at);
+        if (next === 45) return this.lineComment(at);
         break;
       case 47: // /
         if (next === 42) return this.blockComment(at);
@@ -201,14 +203,17 @@ class Lexer {
         return this.unusualWord(at, at + 1, Kind.Variable);
       case 64: // @
         if (syntax.stages && this.matches(STAGE, at)) return this.emit(Kind.Variable, at, STAGE.lastIndex, "@");
-        if (this.isWordAt(at + 1)) return this.unusualWord(at, at + 1, Kind.Variable);
+        if (this.isWordAt(at + 1) || next === 36) return this.unusualWord(at, at + 1, Kind.Variable);
         if (next === 64 && this.isWordAt(at + 2)) return this.unusualWord(at, at + 2, Kind.Variable);
         if (this.isBatchEnd(symbol, at + 1)) return this.endStatement(Kind.BatchEnd, at, at + 1);
         break;
       case 92: // \
         if (this.isWordAt(at + 1) || this.startsLine()) return this.clientCommand(at);
     }
-    const pair = next < 128 ? PAIRS.get(code * 128 + next) : undefined;
+    // `<=>` and `|>>` hold no arrow or pipe.
+    const isOperator =
+      (code === 61 && text.charCodeAt(at - 1) === 60) || (code === 124 && text.charCodeAt(at + 2) === 62);
+    const pair = next < 128 && !isOperator ? PAIRS.get(code * 128 + next) : undefined;
     if (pair !== undefined) return this.emit(pair === "->" ? Kind.Operator : Kind.Punctuation, at, at + 2, pair);
     return this.emit(PUNCTUATION[code] === 1 ? Kind.Punctuation : Kind.Operator, at, at + 1, symbol);
   }
@@ -233,6 +238,12 @@ class Lexer {
     if (words[statementStart] !== "copy" || !words.includes("stdin", statementStart)) return at;
     const end = endOf(this.text, "\n\\.", at);
     return end < 0 ? at : this.countLines(at, end);
+  }
+
+  /** A notebook's cells need no semicolon between them. */
+  private lineComment(at: number): number {
+    if (this.text.startsWith("-- COMMAND ----------", at)) this.endStatement(Kind.Punctuation, at, at);
+    return this.lineEnd(at);
   }
 
   private blockComment(at: number): number {

@@ -35,6 +35,7 @@ export function readTableName(p: Parser): TableName {
     p.next();
     return pathName(path, line);
   }
+  while (p.is(".")) p.next();
   if (RESERVED.has(p.word) && p.peek() !== ".") p.fail("a table's name");
 
   const parts = [readNamePart(p)];
@@ -169,6 +170,7 @@ export function isBareAlias(p: Parser, followers: ReadonlySet<string>): boolean 
 export function readTableAlias(p: Parser): string | undefined {
   if (p.is("as") && p.peek() !== "of") {
     p.next();
+    if (p.is("(")) return "";
     return p.kind === Kind.String ? p.string().toLowerCase() : p.name();
   }
   return isBareAlias(p, AFTER_TABLE) ? p.name() : undefined;

@@ -1,5 +1,5 @@
 import type { LocalDiagnostic } from "../model/diagnostic.ts";
-import type { Output } from "../model/query.ts";
+import type { Output, Query } from "../model/query.ts";
 import type { ParsedStatement, Write } from "../model/script.ts";
 import { Cursor, Unreadable } from "./cursor.ts";
 import type { Syntax } from "./dialects.ts";
@@ -12,8 +12,8 @@ import type { Tokens } from "./tokens.ts";
 export interface OtherReader {
   /** It tries before this parser does, and not only where this one has refused. */
   first: boolean;
-  /** Tries the statement at the cursor. Where it succeeds, it leaves the cursor at the end of it. */
-  read(p: Parser): ParsedStatement | undefined;
+  /** Tries a query that runs to the end of the statement. Where it succeeds, it leaves the cursor there. */
+  read(p: Parser): Query | undefined;
 }
 
 /** What a file's statements share, those inside quoted bodies included. */

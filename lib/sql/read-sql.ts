@@ -2,6 +2,7 @@ import type { Dialect } from "../model/options.ts";
 import type { Script } from "../model/script.ts";
 import { assembleScript } from "./assemble.ts";
 import { type Syntax, syntaxOf } from "./dialects.ts";
+import { grammarReader } from "./grammars/grammar-reader.ts";
 import { lex } from "./lexer.ts";
 import { MAX_LENGTH, MAX_QUOTING } from "./limits.ts";
 import { type OtherReader, Parser, type Reading } from "./parser.ts";
@@ -16,18 +17,16 @@ export async function readSql(text: string, dialect: Dialect = "generic"): Promi
       [{ code: "HW-SQL-002", severity: "error", message, line: 1 }],
     );
   }
-  const reading = readWith(text, syntaxOf(dialect));
-  return assembleScript(reading.statements, reading.diagnostics);
+  const syntax = syntaxOf(dialect);
+  let reading = syntax.grammarFirst ? undefined : readText(text, syntax);
+  if (reading === undefined || reading.wantsOtherReader) reading = readText(text, syntax, await grammarReader(syntax));
+  const script = assembleScript(reading.statements, reading.diagnostics);
+  return syntax.lateralAliases ? script : { ...script, noLateralAliases: true };
 }
 
-export function readWith(text: string, syntax: Syntax, otherReader?: OtherReader): Reading {
-  const reading: Reading = {
-    statements: [],
-    diagnostics: [],
-    assignments: 0,
-    quotedBudget: (text.length + 1024) * MAX_QUOTING,
-  };
-  if (otherReader) reading.otherReader = otherReader;
+export function readText(text: string, syntax: Syntax, otherReader?: OtherReader): Reading {
+  const quotedBudget = (text.length + 1024) * MAX_QUOTING;
+  const reading: Reading = { statements: [], diagnostics: [], assignments: 0, quotedBudget, otherReader };
   readStatements(new Parser(lex(text, syntax), syntax, reading));
   return reading;
 }

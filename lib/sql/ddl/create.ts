@@ -21,8 +21,7 @@ const WITHOUT_LINEAGE = words(`
   assignment primary xml assembly queue service contract message route endpoint application account failover
   replication password session authentication aggregation projection secret streamlit notebook image compute
   directory profile context cluster library outline restore spfile pfile logfile tablespace workload column scoped
-  routine module join packages listing managed reader organization git repository placement mapping alias source
-  format table_type dimension variable bufferpool`);
+  routine module join packages listing managed reader organization git repository placement mapping alias source widget format table_type dimension variable bufferpool`);
 
 export function readCreate(p: Parser): void {
   p.next();
@@ -30,7 +29,7 @@ export function readCreate(p: Parser): void {
   for (;;) {
     if (MODIFIERS.has(p.word)) modifiers.add(p.name());
     else if (p.is("event") && (p.peek() === "table" || p.peek() === "trigger")) modifiers.add(p.name());
-    else if (p.peek() === "=" || p.takeAll("sql", "security")) skipViewSetting(p);
+    else if ((p.peek() === "=" && !p.is("operator")) || p.takeAll("sql", "security")) skipViewSetting(p);
     else break;
   }
   if (p.is("table") && p.peek() === "function") p.next();

@@ -16,7 +16,9 @@ import { readOver, readSortItems } from "./windows.ts";
 const CASTS = words("cast try_cast safe_cast");
 const LEADING_WORDS = words("distinct all unique both leading trailing key name document content model connection");
 /** Inside a call, these go before another expression: `SUBSTRING(a FROM 2 FOR 3)`. */
-const SEPARATORS = words("from for in placing separator limit passing value default where similar format : at");
+const SEPARATORS = words(
+  "from for in placing separator limit passing value default where similar format language : at",
+);
 /** Inside a call, these belong to options that name no column: `NULL ON EMPTY`, `WITH ARRAY WRAPPER`. */
 const OPTION_WORDS = words(`
   ignore respect nulls null absent on error empty overflow truncate count with without conditional unconditional array
@@ -61,6 +63,7 @@ function readKeyword(p: Parser): number {
 
 export function readArgument(p: Parser, terms: Terms, callee: string, position: number): number {
   let print = 0;
+  if (p.peek(2) === "=>") p.take("variadic");
   if (p.isName() && (p.peek() === "=>" || p.peek() === ":=")) {
     print = hashOf(p.name());
     p.next();
@@ -121,7 +124,7 @@ export function readArgumentTail(p: Parser, terms: Terms): number {
       print = mix(print, readExpression(p, terms));
     } else if (p.takeAll("with", "single", "partition") || p.takeAll("format", "json"))
       print = mixWord(print, p.peek(-1));
-    else if (SEPARATORS.has(p.word) && !(p.is("in") && /^(?:boolean|natural)$/.test(p.peek()))) {
+    else if (SEPARATORS.has(p.word) && !/^(?:boolean|natural|mode)$/.test(p.peek())) {
       print = mix(print, p.takePrint());
       if (!p.takeAll("by", "value") && !p.takeAll("by", "ref")) p.takeAll("time", "zone");
       print = mix(print, readExpression(p, terms));

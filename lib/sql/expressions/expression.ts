@@ -86,7 +86,8 @@ export function isFormatPlaceholder(p: Parser): boolean {
 
 /** Takes a binary operator if there is one. */
 function readOperator(p: Parser, terms: Terms): number {
-  if (p.kind === Kind.Operator) return p.takePrint();
+  if (p.kind === Kind.Operator)
+    return p.peek() === "=" && /^[<>!]$/.test(p.word) ? mix(p.takePrint(), p.takePrint()) : p.takePrint();
   if (p.kind !== Kind.Word) return p.word === ":=" ? p.takePrint() : 0;
   let print = 0;
   if (p.word === "not" && NEGATABLE.has(p.peek())) print = p.takePrint();
@@ -158,8 +159,9 @@ function isDuration(p: Parser): boolean {
 /** Casts, subscripts, fields and JSON paths. */
 function readSuffixes(p: Parser, terms: Terms, operand: number): number {
   let print = operand;
-  while (p.kind === Kind.Punctuation || p.word === "?") {
-    if (p.word === "::" || (p.word === "?" && p.peek() === "::")) {
+  while (p.kind === Kind.Punctuation || p.word === "?" || p.word === "!") {
+    if (p.word === "!" && ENDS_ITEM.has(p.peek())) print = mix(print, p.takePrint());
+    else if (p.word === "::" || (p.word === "?" && p.peek() === "::")) {
       if (p.is("?")) print = mix(print, p.takePrint());
       p.next();
       print = mix(mixWord(print, "cast"), readType(p, terms.colonEnds));

@@ -11,6 +11,7 @@ import { isFormatPlaceholder, readExpression, readExpressionList } from "./expre
 import { readColumnsMatch, readStar } from "./stars.ts";
 import type { Terms } from "./terms.ts";
 import { readIntervalUnits, readType, skipAngles } from "./types.ts";
+import { readOver } from "./windows.ts";
 
 const SPECIAL = words(`
   case values value exists interval array struct range map next current columns identifier timestamp time double u`);
@@ -33,7 +34,7 @@ function readValue(p: Parser, terms: Terms): number {
     case Kind.String: {
       let print = p.takePrint();
       // Adjacent strings are one, but `SELECT 'a' 'b'` may also name its column: either way no column is read.
-      while (p.isKind(Kind.String)) print = mix(print, p.takePrint());
+      while (p.isKind(Kind.String) || p.take("uescape")) print = mix(print, p.takePrint());
       return print;
     }
     case Kind.Variable:
@@ -109,8 +110,11 @@ function readSpecialForm(p: Parser, terms: Terms): number | undefined {
     case "range":
     case "map":
       return readConstructor(p, terms);
-    case "next":
-      return p.takeAll("next", "value", "for") ? hashOf(readDottedName(p).join(".")) : undefined;
+    case "next": {
+      if (!p.takeAll("next", "value", "for")) return undefined;
+      const sequence = hashOf(readDottedName(p).join("."));
+      return p.is("over") ? mix(sequence, readOver(p, terms)) : sequence;
+    }
     case "current":
       if (p.takeAll("current", "of")) return hashOf(p.name());
       return SPECIAL_REGISTERS.has(next) ? mix(p.takePrint(), p.takePrint()) : undefined;
@@ -123,7 +127,7 @@ function readSpecialForm(p: Parser, terms: Terms): number | undefined {
       return next === "(" ? readComputedColumn(p, terms) : undefined;
     case "u":
       return next === "&" && p.touches(1) && p.touches(2) && p.peekKind(2) === Kind.String
-        ? mix(mix(p.takePrint(), p.takePrint()), p.takePrint())
+        ? mix(mix(p.takePrint(), p.takePrint()), readValue(p, terms))
         : undefined;
     default: {
       const isLongType = next === "precision" || ((next === "with" || next === "without") && p.peek(2) === "time");

@@ -18,8 +18,10 @@ export function readStar(p: Parser, of?: ColumnPath): Star {
     else if (p.take("rename")) star.rename = readItems(p, () => readRenaming(p));
     else if ((p.is("ilike") || p.is("like")) && p.peekKind() === Kind.String) {
       p.next();
-      star.pattern = `^${escaped(p.string().toLowerCase()).replaceAll("%", ".*").replaceAll("_", ".")}$`;
-    } else if (p.takeAll("similar", "to")) star.pattern = `^(?:${p.string()})$`;
+      star.pattern = `^${likePattern(p.string())}$`;
+    } else if (p.takeAll("not", "like") || p.takeAll("not", "ilike")) star.pattern = `^(?!${likePattern(p.string())}$)`;
+    else if (p.take("glob")) star.pattern = `^${likePattern(p.string().replaceAll("*", "%").replaceAll("?", "_"))}$`;
+    else if (p.takeAll("similar", "to")) star.pattern = `^(?:${p.string()})$`;
     else break;
   }
   p.leave(mark);
@@ -51,6 +53,10 @@ export function readColumnsMatch(p: Parser): Star {
   p.skip();
   p.untraced(`the columns that ${p.textFrom(open - 1)} picks are known only at run time`);
   return { star: true, line };
+}
+
+function likePattern(text: string): string {
+  return escaped(text.toLowerCase()).replace(/%+/g, ".*").replaceAll("_", ".");
 }
 
 function escaped(text: string): string {

@@ -21,6 +21,8 @@ export interface Generator {
 export function readGenerator(p: Parser): Generator {
   const mark = p.enter();
   const all = new Terms(p);
+  const isOfVariable = p.word.startsWith("@");
+  if (isOfVariable) p.next(2);
   const path = readDottedName(p);
   const name = path.at(-1) ?? "";
   // T-SQL's `doc.nodes('/a')` is a method of a column.

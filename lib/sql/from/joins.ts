@@ -8,7 +8,7 @@ import type { Parser } from "../parser.ts";
 import { startsSubquery } from "../queries/query.ts";
 import { readLateralView } from "./generators.ts";
 import { readPivot, startsPivot } from "./pivots.ts";
-import { readSource, readSourceAlias, readSourceSuffixes } from "./sources.ts";
+import { holdsChange, readSource, readSourceAlias, readSourceSuffixes } from "./sources.ts";
 
 const JOIN_WORDS = words(`
   natural inner left right full outer cross semi anti asof positional hash merge loop remote directed lateral`);
@@ -81,7 +81,7 @@ function readJoined(p: Parser, select: Select, lateral: boolean): number {
   const first = select.from.length;
   if (p.takeAll("{", "oj")) {
     readGroup(p, select, "}");
-  } else if (p.word !== "(" || startsSubquery(p, p.at)) {
+  } else if (p.word !== "(" || startsSubquery(p, p.at) || holdsChange(p)) {
     select.from.push(readSource(p, select.from, lateral));
   } else {
     const line = p.line();

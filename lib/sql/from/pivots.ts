@@ -53,10 +53,11 @@ export function readAggregates(p: Parser): Output[] {
   return aggregates;
 }
 
-export function readPivotKey(p: Parser): PivotKey {
+export function readPivotKey(p: Parser, inList = false): PivotKey {
   const terms = new Terms(p);
   terms.inEnds = true;
   readExpression(p, terms);
+  while (inList && p.take(",")) readExpression(p, terms);
   if (!p.take("in")) return { terms, values: undefined };
   if (!p.take("(")) {
     p.name();
@@ -96,7 +97,7 @@ function readPivotBody(p: Parser, first: number): Projection[] {
   const line = p.tokens.lines[first] ?? 1;
   const aggregates = readAggregates(p);
   p.expect("for");
-  const keys = [readPivotKey(p)];
+  const keys = [readPivotKey(p, true)];
   while (!p.is(")") && !p.is("group") && !p.is("default")) keys.push(readPivotKey(p));
   if (p.takeAll("default", "on", "null")) p.skipParentheses();
   return [...readPivotGroups(p, line), ...pivotColumns(p, aggregates, keys)];
@@ -173,7 +174,7 @@ export function readUnpivotGroups(p: Parser): Output[][] {
     groups.push(readRow(p));
     if (p.take("as") || p.kind === Kind.String || p.kind === Kind.Number) p.skip();
     else readAlias(p);
-  } while (p.take(",") && !p.is(")"));
+  } while (p.take(",") && !p.is(")") && !p.is("into"));
   return groups;
 }
 

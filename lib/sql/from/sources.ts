@@ -4,7 +4,7 @@ import { readOperand } from "../expressions/operands.ts";
 import { Terms } from "../expressions/terms.ts";
 import { RESERVED, words } from "../keywords.ts";
 import { querySource, selectOf, tableSource } from "../lowering.ts";
-import { readColumnList, readComputedName, readTableAlias, readTableName } from "../names.ts";
+import { nameFromText, readColumnList, readComputedName, readTableAlias, readTableName } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { skipSample } from "../queries/clauses.ts";
 import { readSubquery, startsAnyQuery, startsSubquery } from "../queries/query.ts";
@@ -38,14 +38,16 @@ function readBareSource(p: Parser, before: Source[], lateral: boolean): Source {
   if (p.is("table") && startsSubquery(p, p.at + 1)) p.next();
 
   let source: Source;
-  if (p.word === "(") {
+  if (p.word === "(" && holdsChange(p)) source = readChangedRows(p, 1);
+  else if (p.word === "(") {
     const candidates = p.pathCandidates.length;
     source = { kind: "query", query: readSubquery(p), line };
     if (lateral || p.syntax.implicitLateral) source.lateral = true;
     else hideCandidates(p, before, candidates);
   } else if (p.word === "values") source = querySource(readValues(p), line);
-  else if (p.peek() === "table" && p.peek(2) === "(" && /^(?:final|new|old)$/.test(p.word)) source = readChangedRows(p);
-  else if (p.peek() === "(" && (p.word === "stream" || p.word === "only")) source = readEnclosedTable(p);
+  else if (p.peek() === "table" && p.peek(2) === "(" && /^(?:final|new|old)$/.test(p.word))
+    source = readChangedRows(p, 3);
+  else if (p.peek() === "(" && /^(?:stream|only|live|snapshot)$/.test(p.word)) source = readEnclosedTable(p);
   else if (p.word === "table" && p.peek() === "(" && isComputedName(p)) source = tableSource(readComputedName(p));
   else if (startsTableFunction(p)) return readTableFunction(p);
   else return readNamedSource(p, before);
@@ -68,16 +70,21 @@ function isComputedName(p: Parser): boolean {
 function readEnclosedTable(p: Parser): Source {
   const mark = p.enter();
   p.next(2);
-  const source = readBareSource(p, [], false);
+  const source =
+    p.kind === Kind.String ? tableSource(nameFromText(p.string(), p.line())) : readBareSource(p, [], false);
   p.expect(")");
   p.leave(mark);
   return source;
 }
 
-/** Db2's `FINAL TABLE (INSERT …)` */
-function readChangedRows(p: Parser): Source {
+export function holdsChange(p: Parser): boolean {
+  return /^(?:insert|update|delete|merge)$/.test(p.peek());
+}
+
+/** T-SQL's `(DELETE … OUTPUT …)` and Db2's `FINAL TABLE (INSERT …)` */
+function readChangedRows(p: Parser, opening: number): Source {
   const line = p.line();
-  p.next(3);
+  p.next(opening);
   if (!startsChange(p)) p.fail("INSERT, UPDATE, DELETE or MERGE");
   const source = querySource(readChange(p), line);
   p.expect(")");
@@ -126,7 +133,8 @@ export function readSourceSuffixes(p: Parser, input: Source): Source {
 export function skipTableOptions(p: Parser): void {
   while (p.kind === Kind.Word || p.word === "(") {
     const next = p.peek();
-    if (p.word === "for" && (VERSIONS.has(next) || next === "portion" || next === "business_time")) skipPeriod(p);
+    if (p.word === "for" && (VERSIONS.has(next) || next === "portion" || next === "system" || next === "business_time"))
+      skipPeriod(p);
     else if ((VERSIONS.has(p.word) && next === "as" && p.peek(2) === "of") || (p.word === "as" && next === "of")) {
       p.next(3);
       readExpression(p, new Terms(p));
@@ -148,7 +156,7 @@ export function skipTableOptions(p: Parser): void {
 }
 
 function skipPeriod(p: Parser): void {
-  p.next(p.peek() === "portion" ? 4 : 2);
+  p.next(p.peek() === "portion" ? 4 : p.peek() === "system" ? 3 : 2);
   if (p.take("all")) return;
   if (p.takeAll("contained", "in")) p.skipParentheses();
   else {

@@ -21,7 +21,7 @@ import { elementSource, lateralSource, readOffsetName } from "./unnest.ts";
 
 export function startsTableFunction(p: Parser): boolean {
   if (p.word === "rows" && p.peek() === "from") return p.peek(2) === "(";
-  if (!p.isName() || p.word === "identifier") return false;
+  if ((!p.isName() && !(p.kind === Kind.Variable && p.peek() === ".")) || p.word === "identifier") return false;
   let offset = 1;
   while (p.peek(offset) === "." && p.isName(offset + 1)) offset += 2;
   return (

@@ -23,7 +23,9 @@ const AFTER_ALL = words(", ) ; |> asc desc nulls having qualify window order lim
 /** WHERE to QUALIFY, in any order. `aggregates` is where this select's entries in `p.aggregates` start. */
 export function readSelectClauses(p: Parser, select: Select, aggregates: number): void {
   while (p.kind === Kind.Word) {
-    if (p.take("where") || p.take("having") || p.take("qualify")) addClause(select, readClause(p, "filter"));
+    if (p.take("where")) addClause(select, readClause(p, "filter"));
+    else if (p.take("having") || p.take("qualify"))
+      addClause(select, { ...readClause(p, "filter"), afterOutputs: true });
     else if (p.takeAll("group", "by")) addClause(select, readGroupBy(p, select, aggregates));
     else if (p.is("window") && p.peek(2) === "as") {
       p.next();
@@ -36,7 +38,7 @@ export function readSelectClauses(p: Parser, select: Select, aggregates: number)
       p.parameters.pop();
       for (const output of select.outputs) {
         if (!("star" in output) && output.refs.some(isLevel)) {
-          output.name ??= output.text === undefined ? "level" : undefined;
+          if (output.text === undefined) output.name ??= "level";
           output.text ??= "level";
           output.print ??= hashOf("level");
           output.refs = output.refs.filter((ref) => !isLevel(ref));
@@ -122,8 +124,12 @@ export function readQueryTail(p: Parser, query: Query): void {
     if (use !== undefined && (p.takeAll(p.word, "by") || p.takeAll("order", "siblings", "by")))
       readOrdering(p, query, use);
     else if (p.word === "limit" || p.word === "offset") readRowCount(p, query);
-    else if (p.word === "fetch" && (p.peek() === "first" || p.peek() === "next") && p.peek(2) !== "from") {
-      p.next();
+    else if (
+      p.word === "fetch" &&
+      (p.peek() === "first" || p.peek() === "next" || p.peekKind() === Kind.Number) &&
+      p.peek(2) !== "from"
+    ) {
+      if (p.peekKind() !== Kind.Number) p.next();
       readRowCount(p, query);
     } else if (p.word === "for" && readForClause(p, query)) continue;
     else if (p.word === "into" && p.queryDepth === 1) readInto(p);
@@ -131,6 +137,7 @@ export function readQueryTail(p: Parser, query: Query): void {
     else if (p.takeAll("lock", "in", "share")) p.expect("mode");
     else if (p.word === "with" && /^(?:ur|cs|rs|rr)$/.test(p.peek()) && p.peek(2) !== "as" && p.peek(2) !== "(")
       p.next(2);
+    else if (p.takeAll("using", "sample")) addPrint(query, skipSample(p));
     else if (p.takeAll("optimize", "for")) p.next(2);
     else if (p.word === "window" && query.kind === "select" && p.peek(2) === "as") readSelectClauses(p, query, 0);
     else return;

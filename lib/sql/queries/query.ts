@@ -2,7 +2,7 @@ import type { Query, SetOperation, WithClause } from "../../model/query.ts";
 import { mix, mixWord } from "../fingerprint.ts";
 import { readPivotStatement } from "../from/pivot-statement.ts";
 import { words } from "../keywords.ts";
-import { addPrint, selectAll, tableSource } from "../lowering.ts";
+import { addPrint, querySource, selectAll, tableSource } from "../lowering.ts";
 import { readColumnList, readTableName } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { readQueryTail } from "./clauses.ts";
@@ -51,6 +51,10 @@ export function readQuery(p: Parser): Query {
   const withClause = p.word === "with" ? readWith(p) : undefined;
   let query = readSetOperations(p, readBranch(p));
   readQueryTail(p, query);
+  if (p.word === "as" && p.peek(2) === "|>") {
+    p.next();
+    query = selectAll({ ...querySource(query, p.line()), alias: p.name() });
+  }
   while (p.word === "|>") query = readPipeStage(p, query);
   if (withClause) query = withCtes(p, query, withClause);
   p.queryDepth--;

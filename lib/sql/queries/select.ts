@@ -36,7 +36,7 @@ export function readSelectBody(p: Parser, select: Select): void {
   const aggregates = p.aggregates.length;
   p.expect("select");
   readQuantifiers(p, select);
-  select.outputs = readOutputs(p);
+  if (!p.is("from") || !p.syntax.emptySelects) select.outputs = readOutputs(p);
   if (p.word === "into" || p.word === "bulk") readInto(p);
   if (p.take("from")) readFrom(p, select);
   readSelectClauses(p, select, aggregates);

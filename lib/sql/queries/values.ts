@@ -32,7 +32,7 @@ export function readValues(p: Parser): Query {
 /** `(a, b)`, `ROW(a, b)` or a lone value. */
 export function readRow(p: Parser): Output[] {
   if (p.peek() === "(") p.take("row");
-  if (!p.is("(") || startsSubquery(p, p.at)) return [readOutput(p)];
+  if (!p.is("(") || startsSubquery(p, p.at) || p.wordAt(p.after(p.at)) === "::") return [readOutput(p)];
   p.next();
   const row: Output[] = [];
   while (!p.is(")")) {

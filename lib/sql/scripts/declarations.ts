@@ -25,7 +25,7 @@ export function readDeclare(p: Parser): void {
     return;
   }
   p.takeAll("or", "replace");
-  if (p.isName(1) && (p.is("variable") || p.is("var")) && p.peek(2) !== ";") p.next();
+  if (p.isName(1) && (p.is("variable") || p.is("var")) && p.peek(2) !== ";" && p.peek() !== "default") p.next();
   p.block.declaring = p.syntax.declareSections && p.kind !== Kind.Variable && p.hasLater("begin");
   if (!p.is("begin")) readDeclaration(p);
 }
@@ -136,7 +136,7 @@ export function readFetch(p: Parser): void {
 export function readSet(p: Parser): void {
   const declares = p.is("let");
   p.next();
-  const isVariable = (p.is("var") || p.is("variable")) && p.peek() !== "=" && p.take(p.word);
+  const isVariable = (p.is("var") || p.is("variable")) && p.peek() !== "=" && p.peek() !== ":=" && p.take(p.word);
   if (!p.take("session") && !p.take("local")) p.take("current");
   if (/^(?:search_path|schema|catalog|current_schema)$/.test(p.word) && !p.block.variables.has(p.word))
     readSearchPath(p);
@@ -198,7 +198,8 @@ export function readUse(p: Parser): void {
     return;
   }
   const hasKeyword =
-    /^(?:catalog|database|schema|namespace)$/.test(p.word) && (p.isName(1) || p.peekKind() === Kind.String);
+    /^(?:catalog|database|schema|namespace)$/.test(p.word) &&
+    (p.isName(1) || p.peekKind() === Kind.String || p.peek() === ":");
   const keyword = hasKeyword ? p.name() : "database";
   const parts = p.isName() && !p.is("identifier") ? readDottedName(p) : readTableName(p).name.split(".");
   const [first = "", second] = parts;

@@ -23,7 +23,7 @@ export function readStatements(p: Parser): void {
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       if (p.block.outer === block) p.block = block;
-      if (!tryOtherReader(p, first)) recover(p, error, first);
+      recover(p, error, first);
     }
     p.flushStatement();
     if (block.isOneStatement && block.outer && !p.continues) p.block = block.outer;
@@ -33,19 +33,6 @@ export function readStatements(p: Parser): void {
 function startsNext(p: Parser): boolean {
   if (p.is("end") && p.block.open > 0) return true;
   return p.syntax.optionalSemicolons && (STATEMENT_WORDS.has(p.word) || (p.isName() && p.peek() === ":"));
-}
-
-function tryOtherReader(p: Parser, first: number): boolean {
-  const { otherReader } = p.reading;
-  if (otherReader?.first) return false;
-  p.moveTo(first);
-  if (otherReader === undefined) {
-    p.reading.wantsOtherReader ||= /^(?:select|with|insert|update|delete|\()$/.test(p.word);
-    return false;
-  }
-  const statement = otherReader.read(p);
-  if (statement) p.statement = statement;
-  return statement !== undefined;
 }
 
 /** Reports the fault, and moves to where the next statement starts. */

@@ -5,7 +5,7 @@ import { Kind } from "../tokens.ts";
 /** After these, a word that can start a statement is still a part of this one: `GRANT SELECT`, `ON DELETE SET NULL`. */
 const CONTINUERS = words(`
   , . = ( on for grant deny revoke after before of with or as then union all except intersect instead also do to
-  no when by cascade`);
+  no when by cascade administer database start query choices`);
 const MOVES_DATA = words("select insert update delete merge create");
 
 /** Whether another statement seems to start here, though no semicolon came first. */
@@ -23,6 +23,7 @@ export function endsSkipping(p: Parser): boolean {
   if (p.is("with")) return p.isName(1) && p.peek(2) === "as" && p.peek(3) === "(";
   if (!p.syntax.equalsAliases)
     return p.startsLine() && MOVES_DATA.has(p.word) && next !== "on" && next !== "," && next !== "=";
+  if (p.is("merge") && next === "range") return false;
   if (p.is("if")) return next !== "exists" || p.peek(2) === "(";
   if (p.is("set")) return next !== "(" && previous !== "delete" && previous !== "update" && p.startsLine();
   return !(p.is("alter") || p.is("drop")) || !/^(?:column|constraint|member|period)$/.test(next);

@@ -7,7 +7,8 @@ import { words } from "../keywords.ts";
 import { selectOf } from "../lowering.ts";
 import type { Parser } from "../parser.ts";
 import { readWith } from "../queries/ctes.ts";
-import { readQuery, startsAnyQuery, withCtes } from "../queries/query.ts";
+import { startsAnyQuery, withCtes } from "../queries/query.ts";
+import { readWholeQuery } from "../queries/whole-query.ts";
 import { Kind } from "../tokens.ts";
 import { readApplyChanges, startsApplyChanges } from "../writes/apply-changes.ts";
 import { readChange, startsChange } from "../writes/change.ts";
@@ -78,16 +79,18 @@ export function readStatement(p: Parser): void {
   const reader = readerOf(word);
   if (p.block.declaring && isDeclaration(p)) readDeclaration(p);
   else if (isAssignment(p)) readAssignment(p);
-  else if (control.takeLabel(p)) return;
+  else if (!reader && word !== "select" && control.takeLabel(p)) return;
   else if (word === "update" && next === "statistics") skipStatement(p, 2);
   else if (startsAnyQuery(p) || startsChange(p)) readDataStatement(p);
   else if (reader) reader(p);
   else if (startsApplyChanges(p)) readApplyChanges(p);
   else if (word === "replace" && p.take(word)) readCreateTable(p, new Set());
   else if (word === "load" && (next === "data" || next === "xml")) readLoad(p);
-  else if (word === "export" && (next === "data" || next === "table")) readExport(p);
+  else if (word === "export" && (next === "data" || (next === "table" && p.peek(2) !== "metadata"))) readExport(p);
   else if ((word === "bulk" && next === "insert") || (word === "import" && /^(?:table|external)$/.test(next)))
     readBulkLoad(p);
+  else if (word === "constraint" && p.peek(2) === "expect") skipStatement(p, 1);
+  else if (word === ":" && next === "setvar") p.moveTo(p.at + 4);
   else if (word === "call" && p.take(word)) readCall(p, "CALL");
   else if (WITHOUT_LINEAGE.has(word) || (word === "load" && p.peek(2) === ";")) skipStatement(p, 1);
   else if (NOT_FOLLOWED.has(word)) {
@@ -96,7 +99,11 @@ export function readStatement(p: Parser): void {
   } else if (p.kind === Kind.ClientCommand) {
     p.untraced(`${p.tokens.slice(p.at).trim()} runs dynamic SQL, which is known only at run time`);
     p.next();
-  } else if (p.block.open > 0 && p.isName() && /^[.(;]$/.test(next)) readCall(p, "the call of");
+  } else if (
+    p.isName() &&
+    (p.block.open > 0 ? /^[.(;]$/.test(next) : p.syntax.equalsAliases && (next === "." || word.startsWith("sp_")))
+  )
+    readCall(p, "the call of");
   else p.fail("a statement");
 }
 
@@ -124,13 +131,8 @@ function isAssignment(p: Parser): boolean {
 
 /** A query or a change, with the CTEs before it. */
 function readDataStatement(p: Parser): void {
-  const other = p.reading.otherReader?.first ? p.reading.otherReader.read(p) : undefined;
-  if (other) {
-    p.statement = other;
-    return;
-  }
   const { statement } = p;
-  if (p.is("with")) {
+  if (p.is("with") && leadsToChange(p)) {
     // The CTEs are one level down, as they are under a query.
     const mark = p.enter();
     p.queryDepth++;
@@ -141,7 +143,16 @@ function readDataStatement(p: Parser): void {
     if (recursive) statement.recursive = true;
   }
   if (startsChange(p)) readChange(p);
-  else if (!readHiveInserts(p)) deliver(p, readQuery(p));
+  else if (!readHiveInserts(p)) deliver(p, readWholeQuery(p));
+}
+
+/** Whether a change follows this WITH or is among its CTEs, which must then be the statement's own. */
+function leadsToChange(p: Parser): boolean {
+  for (let at = p.at; at < p.tokens.count && !/^(?:select|;)$/.test(p.wordAt(at)); at = p.after(at)) {
+    if (/^(?:insert|update|delete|merge|upsert|replace|from)$/.test(p.wordAt(p.wordAt(at) === "(" ? at + 1 : at)))
+      return true;
+  }
+  return false;
 }
 
 function readHiveInserts(p: Parser): boolean {

@@ -60,7 +60,7 @@ function readFile(p: Parser): TableMention | undefined {
   if (p.takeAny(STREAMS)) return undefined;
   if (p.kind === Kind.String) return readLocation(p);
   if (p.take("program")) {
-    p.untraced(`the rows pass through the program ${p.string()}`);
+    p.untraced("the rows pass through a program");
     return undefined;
   }
   const first = p.at;

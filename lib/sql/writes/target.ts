@@ -53,7 +53,12 @@ export function baseTableOf(p: Parser, source: Source): BaseTable {
         columnName: (column) => renamings.reduce((found, renaming) => renaming.get(found) ?? found, column),
       };
     }
-    if (query?.kind !== "select" || query.from[0] === undefined) p.refuse("the target of this change is not a table");
+    if (query?.kind !== "select") p.refuse("the target of this change is not a table");
+    if (query.from[0] === undefined) {
+      // `UPDATE OPENQUERY(server, '…')`: the function has been listed as untraced, and no table can be named.
+      if (p.statement.untraced === undefined) p.refuse("the target of this change is not a table");
+      return { table: { name: "#remote", line: source.line }, columnName: (column) => column };
+    }
     if (query.from.length > 1) p.untraced("a change made through a join is traced to the join's first table");
     const outputs = query.outputs.filter(
       (output): output is Output => !("star" in output) && output.text === undefined,
