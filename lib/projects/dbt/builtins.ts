@@ -34,13 +34,16 @@ const distinct: Callable = ([items = []]) => {
   return [...seen.keys()];
 };
 
-const fromText =
-  (parse: (text: string) => unknown): Callable =>
-  ([given, fallback = null]) => {
+function fromText(parse: (text: string) => unknown): Callable {
+  // Projects keep a long YAML text in a macro, and read it again in every model.
+  let last: { text: string; data: unknown } | undefined;
+  return ([given, fallback = null]) => {
     const text = asString(given);
     spendOnText(text.length * 8);
-    return fromJson(parse(text)) ?? fallback;
+    if (last?.text !== text) last = { text, data: parse(text) };
+    return fromJson(last.data) ?? fallback;
   };
+}
 
 function parseJson(text: string): unknown {
   try {

@@ -16,6 +16,7 @@ import { UNKNOWN } from "./placeholders.ts";
 import { RE } from "./regular-expressions.ts";
 import { Relation, type RelationName } from "./relation.ts";
 import type { Run } from "./run.ts";
+import type { Package } from "./settings.ts";
 import { NO_SCHEMA } from "./target.ts";
 import { selectedAs } from "./workspace.ts";
 
@@ -44,6 +45,18 @@ function referring(run: Run, kind: Reference["kind"]): Callable {
     const node = run.executes ? run.workspace.resolve(reference, run.node.package) : undefined;
     return new Relation(node ? selectedAs(node) : assumedRelation(reference), run.dialect);
   };
+}
+
+/** `builtins.ref.config` is how packages learn their own version. */
+function refValue(run: Run): Value {
+  const { root, packages } = run.workspace.installation;
+  const describe = ({ name, settings }: Package): object => ({ project_name: name, version: settings.version });
+  const dependencies = Object.fromEntries(packages.map((owner) => [owner.name, describe(owner)]));
+  return new Attributes(
+    "RefResolver",
+    { config: fromJson({ ...describe(root), dependencies }) },
+    referring(run, "ref"),
+  );
 }
 
 /** In a table's name a missing value stays a token, as in `${db}.raw.orders`. In SQL it is a placeholder. */
@@ -90,14 +103,15 @@ function configValue(run: Run): Value {
   return new Attributes("Config", methods, set);
 }
 
-function targetValue({ workspace }: Run, unknown: (name: string) => Value): Value {
+function targetValue(run: Run): Value {
+  const { workspace } = run;
   const { name, type, database, schema } = workspace.target;
-  const values = new Attributes("Target", {
-    ...{ name, target_name: name, threads: 1, profile_name: fromJson(workspace.installation.root.settings.profile) },
-    ...{ database, dbname: database, project: database, catalog: database, schema, dataset: schema },
-  });
   return new Namespace((key) => {
-    if (key !== "type") return values.get(key) ?? unknown(key);
+    if (key === "name" || key === "target_name") return name;
+    if (key === "schema" || key === "dataset") return schema;
+    if (["database", "dbname", "project", "catalog"].includes(key)) return database;
+    if (key === "profile_name") return fromJson(workspace.installation.root.settings.profile);
+    if (key !== "type") return run.incidental(`target.${key} is not known`, `target_${key}`);
     workspace.guessedAdapter ||= type === undefined;
     return type ?? "postgres";
   });
@@ -122,7 +136,7 @@ const clock = (run: Run): Value => run.incidental("it depends on the time of the
 /** The names of dbt's context that depend on the node or the phase. Each is made when it is first used. */
 export const CONTEXT: ReadonlyMap<string, (run: Run) => Value> = new Map(
   Object.entries<(run: Run) => Value>({
-    ref: (run) => referring(run, "ref"),
+    ref: refValue,
     source: (run) => referring(run, "source"),
     var: varValue,
     config: configValue,
@@ -131,7 +145,7 @@ export const CONTEXT: ReadonlyMap<string, (run: Run) => Value> = new Map(
     api: apiValue,
     headwater: standInSupport,
     execute: (run) => run.executes,
-    target: (run) => targetValue(run, (key) => run.incidental(`target.${key} is not known`, `target_${key}`)),
+    target: targetValue,
     this: ({ node, workspace, dialect }) =>
       new Relation({ schema: workspace.target.schema, identifier: node.name, ...node.relation }, dialect),
     model: ({ node, workspace }) => nodeValue(node, workspace),

@@ -77,13 +77,15 @@ export class Workspace {
 
   variable(name: string, owner: Package): unknown {
     const { root } = this.installation;
-    const scopes = [root, owner].map(({ settings }) => mappingOf(settings.vars));
-    const given = root.options.dbt?.vars ?? {};
-    if (Object.hasOwn(given, name)) return given[name];
-    return scopes
-      .flatMap((vars) => [mappingOf(entryOf(vars, owner.name)), vars])
-      .map((vars) => entryOf(vars, name))
-      .find((value) => value !== undefined);
+    const given = root.options.dbt?.vars;
+    if (given && Object.hasOwn(given, name)) return given[name];
+    for (const { settings } of [root, owner]) {
+      const vars = mappingOf(settings.vars);
+      const scoped = mappingOf(entryOf(vars, owner.name));
+      if (Object.hasOwn(scoped, name)) return scoped[name];
+      if (Object.hasOwn(vars, name)) return vars[name];
+    }
+    return undefined;
   }
 
   add(node: Node): void {

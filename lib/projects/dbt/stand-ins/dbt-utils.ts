@@ -49,20 +49,6 @@ export const DBT_UTILS = `${oneLiners({
   {% set unwanted = except | map('lower') | list %}
   {{ return(adapter.get_columns_in_relation(from) | map(attribute='name') | reject('in', unwanted) | list) }}
 {% endmacro %}
-
-{% macro default__unpivot(relation=none, cast_to='varchar', exclude=none, remove=none, field_name='field_name',
-    value_name='value', quote_identifiers=false, table=none) %}
-  {% set relation, kept = relation or table, exclude or [] %}
-  {% set unwanted = (kept + (remove or [])) | map('lower') | list %}
-  {% for column in adapter.get_columns_in_relation(relation) if column.name not in unwanted %}
-    select {% for name in kept %}{{ name }}, {% endfor %}'{{ column.name }}' as {{ field_name }},
-      cast({{ column.quoted }} as {{ cast_to }}) as {{ value_name }}
-    from {{ relation }} {{ 'union all' if not loop.last }}
-  {% else %}
-    select {% for name in kept %}{{ name }}, {% endfor %}'' as {{ field_name }}, ${UNKNOWN} as {{ value_name }}
-    from {{ relation }}
-  {% endfor %}
-{% endmacro %}
 `;
 
 /** Used even where dbt_utils is installed, because its own would ask the warehouse. */
@@ -124,4 +110,18 @@ export const DBT_UTILS_WITHOUT_WAREHOUSE = `${oneLiners({
   {%- else %}${UNKNOWN}({{ column }}, {{ then_value }}, {{ else_value }})
   {%- endfor %}
 {%- endmacro %}
+
+{% macro default__unpivot(relation=none, cast_to='varchar', exclude=none, remove=none, field_name='field_name',
+    value_name='value', quote_identifiers=false, table=none) %}
+  {% set relation, kept = relation or table, exclude or [] %}
+  {% set unwanted = (kept + (remove or [])) | map('lower') | list %}
+  {% for column in adapter.get_columns_in_relation(relation) if column.name not in unwanted %}
+    select {% for name in kept %}{{ name }}, {% endfor %}'{{ column.name }}' as {{ field_name }},
+      cast({{ column.quoted }} as {{ cast_to }}) as {{ value_name }}
+    from {{ relation }} {{ 'union all' if not loop.last }}
+  {% else %}
+    select {% for name in kept %}{{ name }}, {% endfor %}'' as {{ field_name }}, ${UNKNOWN} as {{ value_name }}
+    from {{ relation }}
+  {% endfor %}
+{% endmacro %}
 `;

@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import { dbtProject } from "./project.ts";
+
+const KIT = {
+  "dbt_packages/kit/dbt_project.yml": "name: kit\nvars: {column: own}",
+  "dbt_packages/kit/macros/pick.sql": `{% macro pick() %}{{ return(adapter.dispatch('pick', 'kit')()) }}{% endmacro %}
+    {% macro default__pick() %}plain{% endmacro %} {% macro spark__pick() %}sparky{% endmacro %}`,
+  "dbt_packages/kit/models/k.sql":
+    "select {{ var('column') }} as v, {{ kit.pick() }} as p from {{ source('raw', 'orders') }}",
+  "dbt_packages/kit/integration_tests/dbt_project.yml": "name: kit_tests",
+  "dbt_packages/kit/integration_tests/models/t.sql": "select 1 as one from elsewhere",
+};
+
+it("builds an installed package's models, but not its tests", async () => {
+  const { tables, columns } = await dbtProject({ ...KIT, ".gitignore": "dbt_packages/" });
+  assert.deepEqual(tables, ["raw.orders > k"]);
+  assert.deepEqual(columns("k"), ["p < raw.orders.plain", "v < raw.orders.own"]);
+});
+
+it("lets the root set a package's variables, configuration and dispatched macros", async () => {
+  const { columns } = await dbtProject({
+    ...KIT,
+    "dbt_project.yml": "name: shop\nvars: {kit: {column: roots}}\nmodels: {kit: {+schema: kit}}",
+    "macros/pick.sql": "{% macro default__pick() %}overridden{% endmacro %}",
+  });
+  assert.deepEqual(columns("kit.k"), ["p < raw.orders.overridden", "v < raw.orders.roots"]);
+});
+
+it("dispatches to an adapter's parent, and puts the options' variables first", async () => {
+  const { columns } = await dbtProject(KIT, { dialect: "databricks", dbt: { vars: { column: "given" } } });
+  assert.deepEqual(columns("k"), ["p < raw.orders.sparky", "v < raw.orders.given"]);
+});
+
+it("takes a project that another installs as its package, not as a second root", async () => {
+  const { document } = await dbtProject({
+    "models/a.sql": "{{ config(enabled=var('on', false)) }} select id from {{ ref('input') }}",
+    "trial/dbt_project.yml": "name: trial\nvars: {'on': true}",
+    "trial/packages.yml": "packages:\n  - local: ../",
+    "trial/seeds/input.csv": "id\n1\n",
+  });
+  assert.deepEqual(document.tables, [{ source: "input", target: "a", task: "a", file: "models/a.sql", line: 1 }]);
+});
+
+it("follows a ref into another project of the repository", async () => {
+  const { tables } = await dbtProject({
+    "models/a.sql": "{{ config(schema='core') }} select id from {{ source('raw', 'orders') }}",
+    "finance/dbt_project.yml": "name: finance",
+    "finance/models/b.sql": "select id from {{ ref('shop', 'a') }}",
+  });
+  assert.deepEqual(tables, ["core.a > b", "raw.orders > core.a"]);
+});
+
+it("dispatches in the usual places when the namespace is no package", async () => {
+  const { columns } = await dbtProject({
+    "macros/m.sql": "{% macro default__m() %}id{% endmacro %}",
+    "models/a.sql": "select {{ adapter.dispatch('m', 'macros')() }} from {{ source('raw', 'orders') }}",
+  });
+  assert.deepEqual(columns("a"), ["id < raw.orders.id"]);
+});
+
+it("lets a macro replace ref", async () => {
+  const { tables } = await dbtProject({
+    "macros/ref.sql":
+      "{% macro ref(name) %}{{ return(builtins.ref('stg_' ~ name).include(database=false)) }}{% endmacro %}",
+    "seeds/stg_a.csv": "id\n",
+    "models/b.sql": "select id from {{ ref('a') }}",
+  });
+  assert.deepEqual(tables, ["stg_a > b"]);
+});

@@ -1,0 +1,91 @@
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import { dbtProject } from "./project.ts";
+
+const ORDERS = "{{ source('raw', 'orders') }}";
+const PIVOT = `{% set kinds = run_query('select kind from kinds').columns[0].values() %}
+select id {% for kind in kinds %}, amt as {{ kind }} {% endfor %} from ${ORDERS}`;
+
+it("lists a model whose loop needs a warehouse, and traces the rest of it", async () => {
+  const { columns, untraced } = await dbtProject({ "models/a.sql": PIVOT });
+  assert.deepEqual(columns("a"), ["id < raw.orders.id"]);
+  assert.deepEqual(untraced, ["a:2 run_query needs a warehouse"]);
+});
+
+it("keeps the references of both branches when only a warehouse could choose", async () => {
+  const { tables, untraced } = await dbtProject({
+    "seeds/off.csv": "id\n",
+    "models/a.sql": `{% if false %} {{ ref('off') }} {% endif %}
+      select id from
+      {% if run_query('select 1').rows | length > 0 %}
+      {{ source('raw', 'payments') }}
+      {% else %} ${ORDERS} {% endif %}`,
+  });
+  assert.deepEqual(tables, ["raw.orders > a", "raw.payments > a"]);
+  assert.deepEqual(untraced, ["a:3 run_query needs a warehouse"]);
+});
+
+it("makes no column, table or constant out of a macro that is missing", async () => {
+  const { tables, columns, untraced, diagnostics } = await dbtProject({
+    "models/a.sql": `select id, {{ kit.clean('x') }} as x, y + {{ kit.rate() }} as y, z {{ kit.more() }} from ${ORDERS}`,
+    "models/b.sql": "with c as ({{ kit.all_of(source('raw', 'payments')) }}) select * from c",
+  });
+  assert.deepEqual(columns("a"), ["id < raw.orders.id", "y < raw.orders.y", "z < raw.orders.z"]);
+  assert.deepEqual(columns("b"), []);
+  assert.deepEqual(tables, ["raw.orders > a", "raw.payments > b"]);
+  assert.ok(untraced.includes("b:1 the macro kit.all_of is not defined; if a package has it, run dbt deps"));
+  assert.deepEqual(diagnostics, []);
+});
+
+it("minds a missing macro in config() only where it decides the table", async () => {
+  const { tables, document } = await dbtProject({
+    "models/a.sql": `{{ config(sql_header=kit.tag()) }} select id from ${ORDERS}`,
+    "models/b.sql": `{{ config(enabled=kit.is_on(), alias=kit.name()) }} select id from ${ORDERS}`,
+  });
+  assert.deepEqual(tables, ["raw.orders > a", "raw.orders > b"]);
+  assert.deepEqual([...new Set(document.untraced.map(({ task }) => task))], ["b"]);
+});
+
+it("does not take the columns in a properties file for all of them", async () => {
+  const { columns, untraced } = await dbtProject({
+    "models/raw.yml": "sources: [{name: raw, tables: [{name: orders, columns: [{name: id}]}]}]",
+    "models/a.sql": `select {{ dbt_utils.star(source('raw', 'orders'), except=['secret']) }} from ${ORDERS}`,
+  });
+  assert.deepEqual(columns("a"), ["* < raw.orders.*"]);
+  assert.match(untraced[0], /raw\.orders, whose columns are not known/);
+});
+
+it("takes columns from a catalog", async () => {
+  const columns = { AMT: { name: "AMT", index: 2, type: "NUMBER" }, ID: { name: "ID", index: 1, type: "TEXT" } };
+  const found = await dbtProject({
+    ".gitignore": "target/",
+    "target/catalog.json": JSON.stringify({ nodes: {}, sources: { "source.shop.raw.orders": { columns } } }),
+    "models/a.sql": `select * from ${ORDERS}`,
+    "models/b.sql": `select {% for c in adapter.get_columns_in_relation(source('raw', 'orders')) if c.is_number() %}
+      {{ c.name }} {% endfor %} from ${ORDERS}`,
+  });
+  assert.deepEqual(found.columns("a"), ["amt < raw.orders.amt", "id < raw.orders.id"]);
+  assert.deepEqual(found.columns("b"), ["amt < raw.orders.amt"]);
+  assert.deepEqual(found.untraced, []);
+});
+
+it("takes compiled SQL from a manifest, unless the template has changed since", async () => {
+  const manifest = JSON.stringify({
+    nodes: { "model.shop.a": { raw_code: PIVOT, compiled_code: 'select id, amt as card from "db"."raw"."orders"' } },
+    sources: { "source.shop.raw.orders": { relation_name: '"db"."raw"."orders"' } },
+  });
+  const withModel = (sql) =>
+    dbtProject({ "ci/m.json": manifest, "models/a.sql": sql }, { dbt: { manifest: "ci/m.json" } });
+  const current = await withModel(PIVOT);
+  assert.deepEqual([current.columns("a"), current.untraced], [["card < raw.orders.amt", "id < raw.orders.id"], []]);
+  assert.equal((await withModel(`${PIVOT} where true`)).untraced.length, 1);
+});
+
+it("says when it guesses the adapter, and when a branch depends on the time", async () => {
+  const { diagnostics, untraced } = await dbtProject({
+    "models/a.sql": "select '{{ run_started_at }}' as made, '{{ target.type }}' as kind",
+    "models/b.sql": "select {{ 1 if run_started_at.year > 2020 else 2 }} as n",
+  });
+  assert.match(diagnostics.join("\n"), /^HW-DBT-008 warning .*target\.type/);
+  assert.deepEqual(untraced, ["b:1 it depends on the time of the run"]);
+});
