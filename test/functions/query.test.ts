@@ -130,6 +130,10 @@ describe("with events lost or stores damaged", () => {
       }
       await records.put(new Map([...sound].map(([key, text]) => [key, new TextDecoder().decode(spoil(utf8(text)))])));
       assert.deepEqual(await get(instance().remote, "lineage"), expected);
+
+      // The sound part of the pack may have stood in for some records.
+      await objects.delete([...(await keysOf(objects, "graphs/")), ...(await keysOf(objects, "packs/"))]);
+      assert.deepEqual(await get(instance().remote, "lineage"), expected);
       assert.deepEqual(await records.get([...sound.keys()]), sound);
     });
   }
