@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { messageOf } from "../model/errors.ts";
 import type { Options } from "../model/options.ts";
-import { decodeRecord, encodeRecord, extract, type FileRecord, memoryBudget, packRecord } from "../projects/extract.ts";
+import { extract, type FileRecord, memoryBudget, packRecord } from "../projects/extract.ts";
 import { type FolderFile, scanFolder } from "./folder.ts";
 import { optionsFrom, type ProjectFlags } from "./project-flags.ts";
 import { type CachedFile, cacheFileFor, readCache, writeCache } from "./record-cache.ts";
@@ -35,23 +35,19 @@ export async function openProject(dir: string, flags: ProjectFlags): Promise<Loc
   const reading = progress("Reading files");
   const open = async (file: FolderFile): Promise<FileRecord> => {
     const stamp = stampOf(file);
+    const reuse = (cached: CachedFile): FileRecord => {
+      after.push({ ...cached, stamp });
+      return JSON.parse(cached.record.toString());
+    };
     const unchanged = byStamp.get(stamp);
-    const known = unchanged && decodeRecord(unchanged.record.toString());
-    if (known) {
-      after.push(unchanged);
-      return known;
-    }
+    if (unchanged) return reuse(unchanged);
     const bytes = file.read();
     const key = `${file.reader}/${createHash("sha256").update(bytes).digest("hex")}`;
     const same = byKey.get(key);
-    const reused = same && decodeRecord(same.record.toString());
-    if (reused) {
-      after.push({ ...same, stamp });
-      return reused;
-    }
+    if (same) return reuse(same);
     const record = await extract(file.reader, bytes);
     const packed = await packRecord(record);
-    const cached = { stamp, key, record: Buffer.from(await encodeRecord(packed)) };
+    const cached = { stamp, key, record: Buffer.from(JSON.stringify(packed)) };
     byKey.set(key, cached);
     after.push(cached);
     project.extracted++;

@@ -10,12 +10,14 @@ export interface CachedFile {
   stamp: string;
   /** Its reader and the SHA-256 of its bytes. */
   key: string;
-  /** Its encoded record, as bytes, which keeps it off the heap. */
+  /** Its record as JSON, in bytes, which keeps it off the heap. */
   record: Buffer;
 }
 
 const HEADER = `headwater records ${EXTRACTOR_VERSION}\n`;
 const [TAB, NEWLINE] = [9, 10];
+/** The file ends with a hash of all before it. */
+const CHECKSUM = { name: "sha1", bytes: 20 };
 
 export function cacheFileFor(dir: string): string {
   const { HEADWATER_CACHE_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
@@ -32,6 +34,9 @@ export function readCache(file: string): CachedFile[] {
     return [];
   }
   if (bytes.toString("latin1", 0, HEADER.length) !== HEADER) return [];
+  const checksum = bytes.subarray(-CHECKSUM.bytes);
+  bytes = bytes.subarray(0, -CHECKSUM.bytes);
+  if (!createHash(CHECKSUM.name).update(bytes).digest().equals(checksum)) return [];
   const files: CachedFile[] = [];
   for (
     let start = HEADER.length, end = bytes.indexOf(NEWLINE, start);
@@ -40,7 +45,7 @@ export function readCache(file: string): CachedFile[] {
   ) {
     const split = bytes.indexOf(TAB, start);
     const [stamp = "", key = ""] = bytes.toString("latin1", start, split).split(" ");
-    if (split >= 0 && split < end) files.push({ stamp, key, record: bytes.subarray(split + 1, end) });
+    files.push({ stamp, key, record: bytes.subarray(split + 1, end) });
   }
   return files;
 }
@@ -52,13 +57,19 @@ export function writeCache(file: string, files: readonly CachedFile[]): void {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     const descriptor = openSync(draft, "wx", 0o600);
     try {
-      writeFileSync(descriptor, HEADER);
+      const hash = createHash(CHECKSUM.name);
+      const write = (bytes: Buffer): void => {
+        hash.update(bytes);
+        writeFileSync(descriptor, bytes);
+      };
+      write(Buffer.from(HEADER));
       for (let start = 0; start < files.length; start += 500) {
         const lines = files
           .slice(start, start + 500)
           .flatMap(({ stamp, key, record }) => [Buffer.from(`${stamp} ${key}\t`), record, Buffer.of(NEWLINE)]);
-        writeFileSync(descriptor, Buffer.concat(lines));
+        write(Buffer.concat(lines));
       }
+      writeFileSync(descriptor, hash.digest());
     } finally {
       closeSync(descriptor);
     }

@@ -49,6 +49,14 @@ export class EdgeWriter {
     at(this.blocks, this.blocks.length - 1).set(row, slot * WIDTH);
   }
 
+  /** Whether a row that was added has the same ends, bits and expression as this one. */
+  isSameEdge(earlier: number, row: readonly number[]): boolean {
+    const block = at(this.blocks, Math.floor(earlier / ROWS_PER_BLOCK));
+    const start = (earlier % ROWS_PER_BLOCK) * WIDTH;
+    for (let field = 0; field <= Field.expression; field++) if (block[start + field] !== row[field]) return false;
+    return true;
+  }
+
   finish(): EdgeRows {
     const rows = new Int32Array(this.count * WIDTH);
     for (const [index, block] of this.blocks.splice(0).entries()) {

@@ -1,9 +1,26 @@
 import { at } from "../../model/collections.ts";
-import { addHashes, hashText } from "../../model/hash.ts";
-import { AMBIGUOUS, EdgeWriter, NAMES_PASS, NAMES_UNSURE, ROW_KINDS, type RowKind } from "../edge-rows.ts";
+import { addHashes, hashText, mix } from "../../model/hash.ts";
+import { AMBIGUOUS, EdgeWriter, NAMES_PASS, NAMES_UNSURE, ROW_KINDS } from "../edge-rows.ts";
 import { type Graph, type GraphTable, NONE, STAR, type TaskPlace } from "../graph.ts";
 import { type Column, type Origin, UNKNOWN, type Usage } from "./relation.ts";
 import type { Shapes, Strings } from "./shapes.ts";
+
+const [TABLE, COPY, EXPRESSION, CONSTANT] = [
+  ROW_KINDS.indexOf("table"),
+  ROW_KINDS.indexOf("copy"),
+  ROW_KINDS.indexOf("expression"),
+  ROW_KINDS.indexOf("constant"),
+];
+
+/** One write, while its edges are being recorded. */
+interface Destination {
+  target: number;
+  write: TaskPlace;
+  /** The task's rows so far, by a hash of the edge. */
+  seen: Map<number, number>;
+  /** The tables read, each with the line where it is first named. */
+  sources: Map<number, number>;
+}
 
 /** Turns traced writes into rows, and says what each left in doubt. */
 export class EdgeRecorder {
@@ -11,7 +28,7 @@ export class EdgeRecorder {
   readonly starExceptions: Graph["starExceptions"] = {};
   readonly untraced = new Map<string, TaskPlace & { reason: string }>();
   /** The rows of each task that still has steps to come, since a MERGE or a script can give one edge twice. */
-  private readonly seen = new Map<number, Set<string>>();
+  private readonly seen = new Map<number, Destination["seen"]>();
   private readonly tables: readonly GraphTable[];
   private readonly strings: Strings;
   private readonly shapes: Shapes;
@@ -33,84 +50,101 @@ export class EdgeRecorder {
 
   /** Records a write to `target`, or a read with no write where that is NONE. */
   record(target: number, columns: readonly Column[], usages: Iterable<Usage>, write: TaskPlace): void {
-    const seen = this.seen.get(write.task) ?? new Set<string>();
+    const seen = this.seen.get(write.task) ?? new Map<number, number>();
     this.seen.set(write.task, seen);
-    const add = (
-      kind: RowKind,
-      source: Origin | number,
-      name: string | undefined,
-      place: TaskPlace,
-      bits = 0,
-    ): boolean => {
-      const origin = typeof source === "number" ? undefined : source;
-      const table = origin ? origin.table : (source as number);
-      const sourceName = origin && table !== NONE ? this.strings.indexOf(origin.column) : NONE;
-      const targetName = name === undefined || target === NONE ? NONE : this.strings.indexOf(name);
-      const expression = origin?.via && name !== undefined ? this.strings.indexOf(origin.via.text) : NONE;
-      const allBits = ROW_KINDS.indexOf(kind) | bits | (origin?.doubt ? AMBIGUOUS : 0);
-      const key = `${table} ${sourceName} ${target} ${targetName} ${allBits} ${expression}`;
-      if (seen.has(key)) return false;
-      seen.add(key);
-      this.rows.add([
-        table,
-        sourceName,
-        target,
-        targetName,
-        allBits,
-        expression,
-        place.task,
-        this.strings.indexOf(place.file),
-        place.line,
-      ]);
-      if (sourceName !== NONE && !origin?.doubt) this.shapes.mention(table, sourceName);
-      return true;
-    };
-
-    const sources = new Map<number, number>();
+    const into: Destination = { target, write, seen, sources: new Map() };
     let rowsPrint = 0;
-    for (const { reads, indirect, print } of usages) {
-      rowsPrint = addHashes(rowsPrint, print);
-      for (const { table, file, line } of reads) {
-        const here = file === write.file ? line : write.line;
-        sources.set(table, Math.min(here, sources.get(table) ?? here));
-      }
-      for (const { origins, use, place } of indirect) {
-        for (const origin of origins) {
-          if (origin.doubt) this.note(place.task === write.task ? place : write, origin.doubt);
-          if (origin.table >= 0) add(use, origin, undefined, place);
-        }
-      }
+    for (const usage of usages) {
+      rowsPrint = addHashes(rowsPrint, usage.print);
+      this.recordUsage(usage, into);
     }
-
-    const stars = columns.filter((column) => column.star);
+    const stars = columns.filter((column) => column.star).length;
     for (const column of columns) {
-      for (const origin of column.origins) {
-        const { table, via } = origin;
-        const place = via ?? write;
-        this.noteGaps(origin, column, place.task === write.task ? place : write);
-        if (table === UNKNOWN || (table === NONE && target === NONE)) continue;
-        if (table !== NONE && !sources.has(table)) sources.set(table, write.line);
-        const passes = column.star && !column.star.renamed && !column.star.pattern && origin.column === STAR && !via;
-        const bits = passes ? NAMES_PASS | (stars.length > 1 ? NAMES_UNSURE : 0) : 0;
-        if (
-          !add(table === NONE ? "constant" : via ? "expression" : "copy", origin, column.name, place, bits) ||
-          !column.star
-        )
-          continue;
-        const exceptions = [
-          ...new Set([...(column.star.except ?? []), ...columns.flatMap(({ name, star }) => (star ? [] : [name]))]),
-        ];
-        if (exceptions.length > 0) this.starExceptions[this.rows.count - 1] = exceptions;
-      }
+      const row = this.rows.count;
+      this.recordColumn(column, stars > 1 ? NAMES_UNSURE : 0, into);
+      if (column.star) this.recordExceptions(column, columns, row);
     }
-
-    for (const [table, line] of sources) {
-      add("table", table, undefined, { ...write, line });
+    for (const [table, line] of into.sources) {
+      this.add(into, TABLE, table, NONE, NONE, NONE, { task: write.task, file: write.file, line });
       rowsPrint = addHashes(rowsPrint, hashText(at(this.tables, table).fullName));
     }
     if (target === NONE) return;
-    if (sources.size === 0) add("table", NONE, undefined, write);
+    if (into.sources.size === 0) this.add(into, TABLE, NONE, NONE, NONE, NONE, write);
     this.shapes.fill(target, columns, rowsPrint);
+  }
+
+  private recordUsage({ reads, indirect }: Usage, into: Destination): void {
+    const { write, sources } = into;
+    for (const { table, file, line } of reads) {
+      const here = file === write.file ? line : write.line;
+      sources.set(table, Math.min(here, sources.get(table) ?? here));
+    }
+    for (const { origins, use, place } of indirect) {
+      const kind = ROW_KINDS.indexOf(use);
+      for (const origin of origins) {
+        if (origin.doubt) this.note(place.task === write.task ? place : write, origin.doubt);
+        if (origin.table >= 0)
+          this.add(
+            into,
+            origin.doubt ? kind | AMBIGUOUS : kind,
+            origin.table,
+            this.sourceName(origin),
+            NONE,
+            NONE,
+            place,
+          );
+      }
+    }
+  }
+
+  private recordColumn(column: Column, unsure: number, into: Destination): void {
+    const { target, write, sources } = into;
+    const { star } = column;
+    const name = target === NONE ? NONE : this.strings.indexOf(column.name);
+    for (const origin of column.origins) {
+      const { table, via } = origin;
+      const place = via ?? write;
+      if (star || origin.doubt || origin.column === STAR)
+        this.noteGaps(origin, column, place.task === write.task ? place : write);
+      if (table === UNKNOWN || (table === NONE && target === NONE)) continue;
+      // The target of an UPDATE is a source only if one of its values is.
+      if (table !== NONE && !sources.has(table)) sources.set(table, write.line);
+      let bits = (table === NONE ? CONSTANT : via ? EXPRESSION : COPY) | (origin.doubt ? AMBIGUOUS : 0);
+      if (star && !star.renamed && !star.pattern && origin.column === STAR && !via) bits |= NAMES_PASS | unsure;
+      this.add(into, bits, table, this.sourceName(origin), name, via ? this.strings.indexOf(via.text) : NONE, place);
+    }
+  }
+
+  /** A name that is listed beside a star, or left out of it, does not come along the star's edges. */
+  private recordExceptions({ star }: Column, all: readonly Column[], firstRow: number): void {
+    const names = [
+      ...new Set([...(star?.except ?? []), ...all.filter((column) => !column.star).map(({ name }) => name)]),
+    ];
+    for (let row = firstRow; row < this.rows.count && names.length > 0; row++) this.starExceptions[row] = names;
+  }
+
+  private sourceName({ table, column, doubt }: Origin): number {
+    if (table === NONE) return NONE;
+    const name = this.strings.indexOf(column);
+    if (!doubt) this.shapes.mention(table, name);
+    return name;
+  }
+
+  private add(
+    { target, seen }: Destination,
+    bits: number,
+    source: number,
+    sourceName: number,
+    targetName: number,
+    expression: number,
+    { task, file, line }: TaskPlace,
+  ): void {
+    const row = [source, sourceName, target, targetName, bits, expression, task, this.strings.indexOf(file), line];
+    let slot = mix(mix(mix(mix(mix(source, sourceName), target), targetName), bits), expression);
+    for (let earlier = seen.get(slot); earlier !== undefined; earlier = seen.get(++slot))
+      if (this.rows.isSameEdge(earlier, row)) return;
+    seen.set(slot, this.rows.count);
+    this.rows.add(row);
   }
 
   private noteGaps({ table, column, via, doubt }: Origin, output: Column, place: TaskPlace): void {

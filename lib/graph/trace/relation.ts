@@ -68,25 +68,48 @@ export function unknownColumn(name: string, reason: string): Column {
 }
 
 export function doubted(column: Column, doubt: string): Column {
-  return { ...column, origins: column.origins.map((origin) => (origin.doubt ? origin : { ...origin, doubt })) };
+  return {
+    ...column,
+    origins: column.origins.map((origin) =>
+      origin.doubt ? origin : { table: origin.table, column: origin.column, via: origin.via, doubt },
+    ),
+  };
 }
+
+const isSameWay = (a: Origin, b: Origin): boolean =>
+  a.table === b.table &&
+  a.column === b.column &&
+  (a.via === b.via || (a.via?.line === b.via?.line && a.via?.text === b.via?.text));
+
+const SCAN_UP_TO = 24;
 
 /** Each source once for each way that it arrives, and certain if any of those is. */
 export function distinctOrigins(origins: Origin[]): Origin[] {
   if (origins.length < 2) return origins;
-  const kept = new Map<string, Origin>();
+  const kept: Origin[] = [];
+  const positions = origins.length > SCAN_UP_TO ? new Map<string, number>() : undefined;
   for (const origin of origins) {
-    const { table, column, via } = origin;
-    const key = via ? `${table} ${column} ${via.line} ${via.text}` : `${table} ${column}`;
-    const earlier = kept.get(key);
-    if (!earlier || (earlier.doubt && !origin.doubt)) kept.set(key, origin);
+    let position = 0;
+    if (positions) {
+      const { table, column, via } = origin;
+      const key = via ? `${table} ${column} ${via.line} ${via.text}` : `${table} ${column}`;
+      position = positions.get(key) ?? kept.length;
+      positions.set(key, position);
+    } else while (position < kept.length && !isSameWay(kept[position] as Origin, origin)) position++;
+    if (position === kept.length || (kept[position]?.doubt && !origin.doubt)) kept[position] = origin;
   }
-  return kept.size === origins.length ? origins : [...kept.values()];
+  return kept;
+}
+
+export function originsOf(columns: readonly Column[]): Origin[] {
+  const origins: Origin[] = [];
+  for (const column of columns) for (const origin of column.origins) origins.push(origin);
+  return origins;
 }
 
 /** One column whose values come from any of these, as in a UNION or a USING. */
 export function merged(name: string, columns: readonly Column[]): Column {
-  const origins = distinctOrigins(columns.flatMap((column) => column.origins));
+  const origins = distinctOrigins(originsOf(columns));
   return { name, origins, print: columns.reduce((print, column) => addHashes(print, column.print), 0) };
 }
 
@@ -110,7 +133,11 @@ export function mayHold({ star }: Column, name: string): boolean {
 export function pick(star: Column, name: string): Column {
   const origins = star.star?.renamed
     ? star.origins
-    : star.origins.map((origin) => (origin.column === STAR && !origin.via ? { ...origin, column: name } : origin));
+    : star.origins.map((origin) =>
+        origin.column === STAR && !origin.via
+          ? { table: origin.table, column: name, via: undefined, doubt: origin.doubt }
+          : origin,
+      );
   return { name, origins, print: mix(star.print, hashText(name)) };
 }
 

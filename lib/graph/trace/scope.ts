@@ -1,5 +1,6 @@
 import { groupBy } from "../../model/collections.ts";
 import type { ColumnPath, Output } from "../../model/query.ts";
+import { derived } from "../derived.ts";
 import { STAR } from "../graph.ts";
 import { type Column, doubted, listed, mayHold, merged, pick } from "./relation.ts";
 
@@ -37,83 +38,88 @@ export interface Resolved {
   assumed?: boolean;
 }
 
-const INDEX_FROM = 24;
-const indexes = new WeakMap<readonly Column[], Map<string, Column[]>>();
+const INDEX_FROM = 40;
 const NO_COLUMNS: readonly Column[] = [];
+const indexOf = derived((columns: readonly Column[]) => groupBy(columns, (column) => column.name));
 
 function named(columns: readonly Column[], name: string): readonly Column[] {
-  if (columns.length < INDEX_FROM) {
-    let found = NO_COLUMNS;
-    for (const column of columns) if (column.name === name) found = [...found, column];
-    return found;
+  if (columns.length >= INDEX_FROM) return indexOf(columns).get(name) ?? NO_COLUMNS;
+  let found = NO_COLUMNS;
+  for (let index = 0; index < columns.length; index++) {
+    const column = columns[index] as Column;
+    if (column.name === name) found = found === NO_COLUMNS ? [column] : [...found, column];
   }
-  let index = indexes.get(columns);
-  if (!index) {
-    index = groupBy(columns, (column) => column.name);
-    indexes.set(columns, index);
-  }
-  return index.get(name) ?? NO_COLUMNS;
+  return found;
 }
 
+/** How surely some sources have a column, from least to most. */
+const Sureness = { none: 0, lastResort: 1, possible: 2, known: 3 } as const;
+
+/** The columns that a name could mean, of the surest kind that there are any of. */
 interface Candidates {
-  known: Column[];
-  possible: Column[];
-  lastResort: Column[];
-  /** The sources that the known ones, or else the possible ones, are in. */
-  holders: string[];
+  sureness: number;
+  columns: readonly Column[];
+  holders: readonly ScopeSource[];
+}
+const NO_CANDIDATES: Candidates = { sureness: Sureness.none, columns: NO_COLUMNS, holders: [] };
+
+function offer(found: Candidates, sureness: number, columns: readonly Column[], source: ScopeSource): Candidates {
+  if (sureness > found.sureness) return { sureness, columns, holders: [source] };
+  return { sureness, columns: [...found.columns, ...columns], holders: [...found.holders, source] };
 }
 
 function candidates(sources: readonly ScopeSource[], name: string, skipFilterOnly = false): Candidates {
-  const found: Candidates = { known: [], possible: [], lastResort: [], holders: [] };
+  let found = NO_CANDIDATES;
   for (const source of sources) {
-    if (skipFilterOnly && source.filterOnly) continue;
-    for (const column of named(source.columns, name)) {
-      found.known.push(column);
-      found.holders.push(source.name);
-    }
+    const columns = skipFilterOnly && source.filterOnly ? NO_COLUMNS : named(source.columns, name);
+    if (columns.length > 0) found = offer(found, Sureness.known, columns, source);
   }
-  if (found.known.length > 0) return found;
+  if (found !== NO_CANDIDATES) return found;
   for (const source of sources) {
     if (skipFilterOnly && source.filterOnly) continue;
-    for (const star of named(source.columns, STAR)) {
-      if (!mayHold(star, name)) continue;
-      if (star.star?.lastResort) found.lastResort.push(pick(star, name));
-      else {
-        (star.star?.includes?.has(name) ? found.known : found.possible).push(pick(star, name));
-        found.holders.push(source.name);
-      }
+    for (const column of named(source.columns, STAR)) {
+      const { lastResort, includes } = column.star ?? {};
+      const sureness = lastResort ? Sureness.lastResort : includes?.has(name) ? Sureness.known : Sureness.possible;
+      if (sureness >= found.sureness && mayHold(column, name))
+        found = offer(found, sureness, [pick(column, name)], source);
     }
   }
   return found;
 }
 
+const labelOf = ({ name, columns }: ScopeSource): string =>
+  name || (columns[0]?.origins[0]?.via?.text.slice(0, 60) ?? "a subquery");
+
 /** One column, with an edge to each candidate in doubt where they do not all come from the same place. */
-function oneOf(name: string, columns: readonly Column[], holders: readonly string[]): Column | undefined {
-  const [first] = columns;
-  if (!first || columns.length === 1) return first;
+function oneOf(name: string, { columns, holders }: Candidates): Column | undefined {
+  if (columns.length < 2) return columns[0];
   const all = merged(name, columns);
-  if (columns.every((column) => column.origins.length === all.origins.length)) return first;
-  const sources = [...new Set(holders)].filter(Boolean);
-  const where = sources.length > 1 ? `could belong to any of ${sources.join(", ")}` : "could come from several tables";
+  if (columns.every((column) => column.origins.length === all.origins.length)) return columns[0];
+  const labels = [...new Set(holders.map(labelOf))];
+  const where =
+    labels.length > 1
+      ? `could belong to any of ${labels.join(", ")}`
+      : `could come from any of the sources of ${labels[0]}`;
   return doubted(all, `column ${name} ${where}`);
 }
 
 /** A name among some sources, as for `t.x` or one side of USING. */
 export function columnIn(sources: readonly ScopeSource[], name: string): Column | undefined {
-  const { known, possible, lastResort, holders } = candidates(sources, name);
-  return oneOf(name, [known, possible, lastResort].find((list) => list.length > 0) ?? [], holders);
+  return oneOf(name, candidates(sources, name));
 }
+
+/** `sales.orders` ends in `orders`. */
+const endsIn = (name: string, parts: string): boolean =>
+  name.length > parts.length && name[name.length - parts.length - 1] === "." && name.endsWith(parts);
 
 /** The source that `s.t` means in `s.t.x` or `s.t.*`. */
 export function sourceNamed(innermost: Scope, qualifier: string): ScopeSource | undefined {
   for (let scope: Scope | undefined = innermost; scope; scope = scope.parent) {
-    const source =
-      scope.sources.find(({ name }) => name === qualifier) ??
-      scope.sources.find(
-        ({ name, aliased }) =>
-          !aliased && (name.endsWith(`.${qualifier}`) || (name.includes(".") && qualifier.endsWith(`.${name}`))),
-      );
-    if (source) return source;
+    for (const source of scope.sources) if (source.name === qualifier) return source;
+    for (const source of scope.sources) {
+      const { name, aliased } = source;
+      if (!aliased && (endsIn(name, qualifier) || (endsIn(qualifier, name) && name.includes(".")))) return source;
+    }
   }
   return undefined;
 }
@@ -122,46 +128,59 @@ const MOST_QUALIFIERS = 4;
 
 /** Returns the source instead where the path names one that lacks the column, and nothing where no source has it. */
 export function resolve(scope: Scope, path: ColumnPath): Resolved | { lacking: ScopeSource; name: string } | undefined {
-  const [head = ""] = path;
+  const head = path[0] ?? "";
   for (let parts = Math.min(path.length - 1, MOST_QUALIFIERS); parts > 0; parts--) {
     const source = sourceNamed(scope, parts === 1 ? head : path.slice(0, parts).join("."));
     const name = path[parts];
     if (!source || name === undefined) continue;
     const column = columnIn([source], name);
-    if (column) return { columns: [column], plain: parts === path.length - 1 };
+    if (column) return { columns: [column], plain: parts === path.length - 1, assumed: false };
     // `FROM address` with a struct column that is also called `address`.
-    const struct = oneOf(head, candidates(scope.sources, head).known, []);
+    const sameName = candidates(scope.sources, head);
+    const struct = sameName.sureness === Sureness.known ? oneOf(head, sameName) : undefined;
     return struct ? { columns: [struct], plain: false } : { lacking: source, name };
   }
   const found = resolveBare(scope, head);
-  return found && path.length > 1 ? { ...found, plain: false } : found;
+  return found && path.length > 1 ? { columns: found.columns, plain: false, assumed: found.assumed } : found;
 }
 
+const plain = (column: Column | undefined, assumed = false): Resolved | undefined =>
+  column && { columns: [column], plain: true, assumed };
+
 function resolveBare(innermost: Scope, name: string): Resolved | undefined {
-  const plain = (column: Column | undefined): Resolved | undefined => column && { columns: [column], plain: true };
-  const fields: Column[] = [];
+  /** The fields of an unnested element, which give way to a column known further out. */
+  let fields = NO_CANDIDATES;
   for (let scope: Scope | undefined = innermost; scope; scope = scope.parent) {
     const alias = scope.aliases.get(name);
     if (alias && scope.reading === "sorting") return plain(alias.column);
     const joined = scope.joined.get(name);
     if (joined) return plain(joined);
-    const { known, possible, lastResort, holders } = candidates(scope.sources, name, scope.reading === "outputs");
-    if (known.length > 0) return plain(oneOf(name, known, holders));
-    if (alias && possible.length === 0) return plain(alias.column);
-    if (alias && !alias.shadows && scope.reading === "grouping") return plain(alias.column);
+    const found = candidates(scope.sources, name, scope.reading === "outputs");
+    if (found.sureness === Sureness.known) return plain(oneOf(name, found));
+    const isPossible = found.sureness === Sureness.possible;
+    if (alias && (!isPossible || (!alias.shadows && scope.reading === "grouping"))) return plain(alias.column);
     if (alias && !alias.shadows && scope.lateralAliases) {
+      const rivals = found.holders.map(labelOf).join(" or ");
       return plain(
-        doubted(
-          alias.column,
-          `${name} is taken to be the alias, but a column of ${holders.join(" or ")} by that name would beat it`,
-        ),
+        doubted(alias.column, `${name} is taken to be the alias, but a column of ${rivals} by that name would beat it`),
       );
     }
-    const row = scope.sources.find((source) => source.name === name || source.name.endsWith(`.${name}`));
-    if (row && (row.aliased || possible.length === 0)) return { columns: listed(row.columns), plain: false };
-    const column = possible.length > 0 ? oneOf(name, [...fields, ...possible], holders) : undefined;
-    if (column) return { columns: [column], plain: true, assumed: holders.length < scope.sources.length };
-    if (fields.length === 0) fields.push(...lastResort);
+    for (const source of scope.sources) {
+      const isRow = (source.aliased || !isPossible) && (source.name === name || endsIn(source.name, name));
+      if (isRow) return { columns: listed(source.columns), plain: false };
+    }
+    if (isPossible) {
+      const all =
+        fields === NO_CANDIDATES
+          ? found
+          : {
+              ...found,
+              columns: [...fields.columns, ...found.columns],
+              holders: [...fields.holders, ...found.holders],
+            };
+      return plain(oneOf(name, all), found.holders.length < scope.sources.length);
+    }
+    if (fields === NO_CANDIDATES) fields = found;
   }
-  return plain(oneOf(name, fields, []));
+  return plain(oneOf(name, fields));
 }

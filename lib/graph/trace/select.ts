@@ -2,7 +2,16 @@ import { addHashes, hashText, mix } from "../../model/hash.ts";
 import type { Clause, ColumnPath, Expression, Output, Projection, Query, Star } from "../../model/query.ts";
 import { STAR } from "../graph.ts";
 import type { TraceContext } from "./context.ts";
-import { type Column, computedFrom, listed, merged, type Relation, type Usage, unknownColumn } from "./relation.ts";
+import {
+  type Column,
+  computedFrom,
+  listed,
+  merged,
+  originsOf,
+  type Relation,
+  type Usage,
+  unknownColumn,
+} from "./relation.ts";
 import { type Resolved, resolve, type Scope, sourceNamed } from "./scope.ts";
 import { columnPattern, modified } from "./stars.ts";
 
@@ -34,14 +43,19 @@ export function traceOutputs(frame: Frame, outputs: readonly Projection[]): Colu
 }
 
 export function traceOutput(frame: Frame, output: Output, position: number): Column {
-  const [ref] = output.refs;
+  const ref = output.refs[0];
   const isBare = output.text === undefined && ref !== undefined && output.refs.length === 1;
   const name = output.name ?? (isBare ? ref.at(-1) : undefined) ?? `_col_${position}`;
   if (!isBare) return computed(frame, name, output, inputsOf(frame, output));
   const { columns, plain } = resolveRef(frame, ref, output.line);
-  const [column] = columns;
+  const column = columns[0];
   if (plain && column) return column.name === name ? column : { name, origins: column.origins, print: column.print };
-  return computed(frame, name, { ...output, text: ref.join("."), print: hashText(ref.at(-1) ?? "") }, columns);
+  return computed(
+    frame,
+    name,
+    { line: output.line, refs: output.refs, text: ref.join("."), print: hashText(ref.at(-1) ?? "") },
+    columns,
+  );
 }
 
 export function traceClause(frame: Frame, clause: Clause, outputs: readonly Column[]): void {
@@ -54,7 +68,7 @@ export function traceClause(frame: Frame, clause: Clause, outputs: readonly Colu
     if (column) inputs.push(column);
   }
   frame.usage.indirect.push({
-    origins: inputs.flatMap((input) => input.origins),
+    origins: originsOf(inputs),
     use,
     place: frame.context.place(line),
   });
@@ -79,15 +93,11 @@ function inputsOf(frame: Frame, expression: Expression, seenWindows?: Set<string
   };
   for (const ref of expression.refs) {
     const { columns, plain } = resolveRef(frame, ref, expression.line);
-    add(
-      plain
-        ? columns
-        : columns.map((column) => ({
-            ...column,
-            print: mix(column.print, ref.length > 1 ? hashText(ref.at(-1) ?? "") : 0),
-          })),
-    );
+    for (const column of columns) inputs.push(column);
+    // `a.x` and `a.y` have one source, but are not one value.
+    if (!plain && ref.length > 1) inputs.push({ name: "", origins: [], print: hashText(ref.at(-1) ?? "") });
   }
+  if (!(expression.stars || expression.subqueries || expression.exists || expression.windows)) return inputs;
   for (const star of expression.stars ?? []) add(expandStar(frame, star, []));
   for (const query of expression.subqueries ?? []) {
     const { columns, usage } = frame.subquery(query);

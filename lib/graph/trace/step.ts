@@ -18,7 +18,8 @@ const MOST_WORK = 5_000_000;
 /** The state that the steps of a project share. */
 export interface Tracing {
   tables: readonly GraphTable[];
-  taskName(task: number): string;
+  /** Why the columns of what a task writes apart from its SQL are not traced. */
+  whyOpaque(task: number): string;
   shapes: Shapes;
   edges: EdgeRecorder;
   /** What each temporary table holds now, and whether anything has read that. */
@@ -46,7 +47,7 @@ export function traceStep(step: Step, statement: ParsedStatement | undefined, tr
   try {
     traced = statement
       ? traceStatement(step, statement, contextFor(step, tracing, read))
-      : opaque(step, `${tracing.taskName(step.task)} is not traced at column level`);
+      : opaque(step, tracing.whyOpaque(step.task));
   } catch (error) {
     const reason = `its columns were not traced: ${messageOf(error)}`;
     tracing.edges.note(step, reason);

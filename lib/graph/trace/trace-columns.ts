@@ -14,9 +14,10 @@ export function traceColumns({ graph, steps, givenColumns, untraced }: Linked): 
   const strings = new Strings();
   const shapes = new Shapes(graph.tables, givenColumns, strings);
   const edges = new EdgeRecorder(graph.tables, strings, shapes);
+  const reasons = new Map(untraced.map(({ task, reason }) => [task, reason]));
   const tracing: Tracing = {
     tables: graph.tables,
-    taskName: (task) => at(graph.tasks, task).name,
+    whyOpaque: (task) => reasons.get(task) ?? `${at(graph.tasks, task).name} is not traced at column level`,
     shapes,
     edges,
     transients: new Map(),
