@@ -14,3 +14,10 @@ export function dateOf(time: string): string {
 export function shortCommit(ref: string): string {
   return /^[\da-f]{20,}$/i.test(ref) ? ref.slice(0, 7) : ref;
 }
+
+/** An expression starts in mid-line, so all its lines but the first carry the file's indentation. */
+export function outdented(expression: string): string {
+  const indents = expression.match(/\n[ \t]*(?=\S)/g) ?? [];
+  const [least] = indents.sort((a, b) => a.length - b.length);
+  return least ? expression.replaceAll(least, "\n") : expression;
+}

@@ -34,7 +34,7 @@ test("a crowded layer is folded, but for what is lit or asked for, and no edge i
     [card("hub", 0), ...readers],
     readers.map(({ id }) => ["hub", id]),
   );
-  const { cards, links } = fold(whole, new Set(["r299"]));
+  const { cards, links } = fold(whole, new Set(["r299"]), 16);
   assert.deepEqual(
     cards.slice(-3).map(({ title }) => title),
     ["r250", "r299", "290 more"],

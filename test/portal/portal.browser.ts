@@ -122,6 +122,25 @@ test("the picker shows an earlier commit", async (t) => {
   await page.getByText("No task in this repository reads it.").waitFor();
 });
 
+test("a description's versions are listed, and a later push shows on coming back to the tab", async (t) => {
+  const model = (text) => ({
+    "dbt_project.yml": "name: notes",
+    "models/orders.sql": "SELECT 1 AS id",
+    "models/schema.yml": `models:\n  - name: orders\n    description: ${text}`,
+  });
+  await server.push("notes", model("All orders."));
+  const page = await visit(t, "#/notes/table?table=orders");
+  await page.getByText("1 version of the description").waitFor();
+  await server.push("notes", model("Paid orders."));
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await page.getByText("2 versions of the description").click();
+  assert.deepEqual(await page.locator("aside .prose").allTextContents(), [
+    "Paid orders.",
+    "Paid orders.",
+    "All orders.",
+  ]);
+});
+
 test("impact draws what a branch breaks, and what a commit adds to the one before", async (t) => {
   const page = await visit(t, "#/shop/impact?ref=drop-amount");
   await expectLabels(page, ".card .row", [

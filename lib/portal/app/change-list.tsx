@@ -4,7 +4,7 @@ import { usePaged } from "../canvas/paged.tsx";
 import { MARKS } from "../diagram/diagram.ts";
 import { FileLink } from "../views/file-link.tsx";
 import { UntracedList } from "../views/untraced-list.tsx";
-import { capitalised, count } from "../wording.ts";
+import { capitalised, count, outdented } from "../wording.ts";
 
 export function changeKey({ subject, name }: Change): string {
   return `${subject}:${name}`;
@@ -98,8 +98,8 @@ function ChangeDetails({ change: { before, after, at, readers, change } }: { cha
     <div class="change-details">
       {/* What is gone was at a line of the base, which a link to this commit would miss. */}
       {at && <FileLink {...at} elsewhere={change === "removed" || change === "renamed"} />}
-      {before && <pre>− {before}</pre>}
-      {after && <pre>+ {after}</pre>}
+      {before && <pre>− {outdented(before)}</pre>}
+      {after && <pre>+ {outdented(after)}</pre>}
       {shown.map((reader, index) => (
         <p key={index}>
           Read by {reader.task} {reader.owner && <span class="muted">({reader.owner})</span>}

@@ -55,7 +55,7 @@ export function ImpactPage(props: ImpactPageProps): JSX.Element {
       <aside aria-label="Changes">
         <header>
           <h1>Impact</h1>
-          <p class="muted">What the commit above changes, compared with:</p>
+          <p class="muted">Compared with</p>
           <RefPicker
             label="Base"
             {...props}

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { remoteSource } from "../source/remote-source.ts";
 import { headOf, listBranches } from "../source/repositories.ts";
 import type { Server } from "../source/server.ts";
@@ -83,7 +83,11 @@ function Repository({ server, repo, onSignOut }: { server: Server; repo: string;
     return () => removeEventListener("focus", branches.retry);
   }, [branches.retry]);
   const head = branches.latest && headOf(branches.latest, place.ref);
-  const source = useMemo(() => remoteSource(server, repo, place.ref), [server, repo, place.ref, head?.commit]);
+  // The first questions go out before the head is known, and need not be asked again when it is.
+  const firstCommit = useRef<string | undefined>(undefined);
+  firstCommit.current ??= head?.commit;
+  const movedTo = head?.commit === firstCommit.current ? undefined : head?.commit;
+  const source = useMemo(() => remoteSource(server, repo, place.ref), [server, repo, place.ref, movedTo]);
 
   const heading = (
     <>

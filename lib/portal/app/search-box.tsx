@@ -136,7 +136,7 @@ export function SearchBox(): JSX.Element {
               >
                 <Icon name={option.icon} />
                 <span>
-                  <strong>{option.title}</strong> <span class="muted">{option.caption}</span>
+                  <strong>{option.title}</strong> <span class="muted unbroken">{option.caption}</span>
                 </span>
                 <span class="tag">{option.kind}</span>
               </div>

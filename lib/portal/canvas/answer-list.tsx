@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { Card, Diagram, Gesture } from "../diagram/diagram.ts";
 import { DataTable } from "../views/data-table.tsx";
 import { FileLink } from "../views/file-link.tsx";
-import { count } from "../wording.ts";
+import { count, outdented } from "../wording.ts";
 import { cardLabel } from "./card-shape.tsx";
 import { Icon, IconButton } from "./icons.tsx";
 import { usePaged } from "./paged.tsx";
@@ -37,7 +37,7 @@ export function AnswerList({ diagram, label, onGesture }: AnswerListProps): JSX.
           fact.source || "nothing",
           fact.target || "nothing",
           fact.kind,
-          fact.detail && <code key="detail">{fact.detail}</code>,
+          fact.detail && <code key="detail">{outdented(fact.detail)}</code>,
           fact.task,
           <FileLink key="place" {...fact} />,
         ])}

@@ -32,6 +32,7 @@ interface CanvasProps {
 export function Canvas({ diagram, label, subject, chosenLink, handle, onGesture }: CanvasProps): JSX.Element {
   const canvas = useRef<SVGSVGElement>(null);
   const scene = useRef<SVGGElement>(null);
+  const lastUsed = useRef<Element>(null);
   const [surface, setSurface] = useState<{ view: Viewport; width: number; font: string }>();
   useLayoutEffect(() => {
     const element = canvas.current;
@@ -39,7 +40,16 @@ export function Canvas({ diagram, label, subject, chosenLink, handle, onGesture 
     const view = viewport(element, scene.current);
     const measure = (): void =>
       setSurface({ view, width: element.clientWidth, font: getComputedStyle(element).fontFamily });
-    const observer = new ResizeObserver(measure);
+    let height = element.clientHeight;
+    const observer = new ResizeObserver(() => {
+      measure();
+      // Details have opened below, and must not hide the graph if it still fits, nor else what was chosen.
+      const [whole, used] = [scene.current?.getBoundingClientRect(), lastUsed.current];
+      if (whole && used?.isConnected && element.clientHeight < height) {
+        view.reveal(whole.height + 2 * MARGIN < element.clientHeight ? whole : spotOf(used), "vertically");
+      }
+      height = element.clientHeight;
+    });
     observer.observe(element);
     measure();
     return () => observer.disconnect();
@@ -100,6 +110,9 @@ export function Canvas({ diagram, label, subject, chosenLink, handle, onGesture 
       tabindex={0}
       aria-label={`${label}. Arrow keys move, Enter chooses, plus and minus zoom. The list view has the same answer.`}
       onKeyDown={onKeyDown}
+      onFocusIn={({ target }) => {
+        lastUsed.current = target instanceof Element ? target.closest(".stop") : null;
+      }}
     >
       <g ref={scene}>
         {layout?.bands.map(({ label: band, x, y }) => (

@@ -1,5 +1,5 @@
-import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { ComponentChildren, JSX, RefObject } from "preact";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type Diagram, type Gesture, LINK_STYLES, MARKS } from "../diagram/diagram.ts";
 import { fold } from "../diagram/fold.ts";
 import { AnswerList } from "./answer-list.tsx";
@@ -30,7 +30,9 @@ export function GraphPanel(props: GraphPanelProps): JSX.Element {
   const [chosen, setChosen] = useState<string>();
   useEffect(() => setChosen(undefined), [subject]);
   const handle = useRef<CanvasHandle>(null);
-  const folded = useMemo(() => fold(diagram, revealed), [diagram, revealed]);
+  const panel = useRef<HTMLDivElement>(null);
+  const capacity = useCapacity(panel);
+  const folded = useMemo(() => fold(diagram, revealed, capacity), [diagram, revealed, capacity]);
   const link = folded.links.find(({ id }) => id === chosen);
   const hidden = folded.cards.find(({ id }) => id === chosen)?.folded;
   const close = (): void => setChosen(undefined);
@@ -46,7 +48,7 @@ export function GraphPanel(props: GraphPanelProps): JSX.Element {
 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: Escape bubbles up from the controls inside
-    <div class="graph-panel" onKeyDown={(event) => event.key === "Escape" && close()}>
+    <div ref={panel} class="graph-panel" onKeyDown={(event) => event.key === "Escape" && close()}>
       <div class="toolbar">
         <div class="controls">{props.controls}</div>
         <IconButton icon="list" label="List view" pressed={asList} onClick={() => setAsList(!asList)} />
@@ -89,6 +91,19 @@ export function GraphPanel(props: GraphPanelProps): JSX.Element {
       {!link && !hidden && props.inspector}
     </div>
   );
+}
+
+/** How many cards one above another can be read in a panel: fewer in a small embed than on a whole page. */
+function useCapacity(panel: RefObject<HTMLElement | null>): number {
+  const [isLow, setLow] = useState(false);
+  useLayoutEffect(() => {
+    const measure = (): void => setLow((panel.current?.clientHeight ?? 0) < 640);
+    const observer = new ResizeObserver(measure);
+    if (panel.current) observer.observe(panel.current);
+    measure();
+    return () => observer.disconnect();
+  }, [panel]);
+  return isLow ? 10 : 16;
 }
 
 /** Explains only what is on the canvas. */

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Card, Fact } from "../diagram/diagram.ts";
 import { FileLink } from "../views/file-link.tsx";
+import { outdented } from "../wording.ts";
 import { IconButton } from "./icons.tsx";
 import { usePaged } from "./paged.tsx";
 
@@ -24,13 +25,6 @@ export function Inspector({ title, actions, children, onClose }: InspectorProps)
       {children && <div class="contents">{children}</div>}
     </section>
   );
-}
-
-/** An expression starts in mid-line, so all its lines but the first carry the file's indentation. */
-function outdented(expression: string): string {
-  const indents = expression.match(/\n[ \t]*(?=\S)/g) ?? [];
-  const [least] = indents.sort((a, b) => a.length - b.length);
-  return least ? expression.replaceAll(least, "\n") : expression;
 }
 
 /** Edges that differ only in their source are one step of the code, and are told once. */

@@ -20,7 +20,7 @@ export interface Viewport {
   /** In the graph's own units. */
   panBy(x: number, y: number): void;
   /** Pans just enough to bring a rectangle of the screen into view. */
-  reveal(rectangle: DOMRect): void;
+  reveal(rectangle: DOMRect, only?: "vertically"): void;
 }
 
 export function viewport(canvas: SVGSVGElement, scene: SVGGElement): Viewport {
@@ -63,12 +63,12 @@ export function viewport(canvas: SVGSVGElement, scene: SVGGElement): Viewport {
     },
     zoomBy: (factor) => behaviour.scaleBy(selection, factor),
     panBy: (x, y) => behaviour.translateBy(selection, x, y),
-    reveal({ left, right, top, bottom }): void {
+    reveal({ left, right, top, bottom }, only): void {
       const frame = canvas.getBoundingClientRect();
       const shift = (before: number, after: number): number =>
         (Math.max(0, before + 24) - Math.max(0, after + 24)) / zoomTransform(canvas).k;
       const [x, y] = [shift(frame.left - left, right - frame.right), shift(frame.top - top, bottom - frame.bottom)];
-      behaviour.translateBy(selection, x, y);
+      behaviour.translateBy(selection, only ? 0 : x, y);
     },
   };
 }

@@ -1,13 +1,12 @@
-import { groupBy } from "../../model/collections.ts";
+import { compareText, groupBy } from "../../model/collections.ts";
 import { type Card, type Diagram, type End, joinLinks } from "./diagram.ts";
 import { neighbours } from "./reach.ts";
 
-/** A layer shows this many cards before its fold, and no fold holds fewer than `SMALLEST_FOLD`. */
-const SHOWN = 9;
-const SMALLEST_FOLD = 8;
+const MOST_BESIDE_A_FOLD = 9;
 
-/** `revealed` holds the ids of the cards that the user has taken out of a fold. */
-export function fold(diagram: Diagram, revealed: ReadonlySet<string>): Diagram {
+/** Folds each layer of more than `capacity` cards. `revealed` holds the ids of those that the user has taken out. */
+export function fold(diagram: Diagram, revealed: ReadonlySet<string>, capacity: number): Diagram {
+  const shown = Math.min(MOST_BESIDE_A_FOLD, capacity - 2);
   const pairs = diagram.links.map(({ source, target }) => ({ source: source.card, target: target.card }));
   const [before, after] = [neighbours(pairs, "upstream"), neighbours(pairs, "downstream")];
   const kept = new Set<string>();
@@ -27,9 +26,12 @@ export function fold(diagram: Diagram, revealed: ReadonlySet<string>): Diagram {
       .sort((a, b) => b.score - a.score)
       .map(({ card }) => card);
     const isHeld = (card: Card): boolean => Boolean(card.start || card.chosen) || revealed.has(card.id);
-    const hidden = ranked.slice(SHOWN).filter((card) => !isHeld(card));
-    if (hidden.length > 0 && cards.length >= SHOWN + SMALLEST_FOLD) {
-      const card = foldCard(layer, hidden);
+    const hidden = ranked.slice(shown).filter((card) => !isHeld(card));
+    if (hidden.length > 0 && cards.length > capacity) {
+      const card = foldCard(
+        layer,
+        hidden.sort((a, b) => compareText(a.name, b.name)),
+      );
       folds.push(card);
       for (const { id } of hidden) foldOf.set(id, card.id);
     }

@@ -1,5 +1,4 @@
-import { type EdgeLabel, Graph, type GraphLabel, layout as layoutWithDagre, type NodeLabel } from "@dagrejs/dagre";
-import { compareText } from "../../model/collections.ts";
+import { arrange, type Size } from "./arrange.ts";
 import type { Card, Diagram, Link } from "./diagram.ts";
 import { type Lane, type Point, type Route, route } from "./route.ts";
 
@@ -8,15 +7,8 @@ export const ROW_HEIGHT = 22;
 const ROWS_PADDING = 4;
 const BAND_HEIGHT = 30;
 export const MARGIN = 24;
-/** Dagre adds a node for each column that an edge crosses. Past this many, the longest edges are not steered. */
-const CROSSING_BUDGET = 600;
 
-export interface Box {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
+export type Box = Point & Size;
 
 export interface Layout {
   width: number;
@@ -31,8 +23,6 @@ export interface Metrics {
   columnGap: number;
 }
 
-type DagreGraph = Graph<GraphLabel, NodeLabel, EdgeLabel>;
-
 export function rowTop(index: number): number {
   return HEADER_HEIGHT + ROWS_PADDING + index * ROW_HEIGHT;
 }
@@ -42,81 +32,37 @@ function heightOf({ rows, footer }: Card): number {
   return lines ? rowTop(lines) + ROWS_PADDING : HEADER_HEIGHT;
 }
 
-export function layOut(diagram: Diagram, metrics: Metrics): Layout {
-  // Dagre keeps nodes in plain objects, so it is given numbers and never users' names.
-  const keys = new Map(diagram.cards.map((card, index) => [card.id, `n${1e6 + index}`]));
-  const keyOf = (id: string): string => keys.get(id) ?? "";
+export function layOut(diagram: Diagram, { widthOf, columnGap }: Metrics): Layout {
+  const sizes = new Map(diagram.cards.map((card) => [card, { width: widthOf(card), height: heightOf(card) }]));
+  const sizeOf = (card: Card): Size => sizes.get(card) ?? { width: 0, height: 0 };
+  const { width, height, centreOf, waypointsOf } = arrange(diagram, sizeOf, columnGap);
   const top = MARGIN + (diagram.cards.some((card) => card.band) ? BAND_HEIGHT : 0);
-  const graph: DagreGraph = new Graph();
-  graph.setGraph({ rankdir: "LR", nodesep: 10, edgesep: 5, ranksep: metrics.columnGap, marginx: MARGIN });
-  for (const card of diagram.cards) {
-    graph.setNode(keyOf(card.id), { width: metrics.widthOf(card), height: heightOf(card) });
-  }
-  addEdges(graph, diagram, keyOf);
-  layoutWithDagre(graph, { constraints: foldsLast(diagram.cards, keyOf) });
 
-  const centres = diagram.cards.map((card) => ({ card, ...graph.node(keyOf(card.id)) }));
+  // The cards of a column are all as wide as its widest, so that links meet them in a line.
   const columnWidths = new Map<number, number>();
-  for (const { x = 0, width } of centres) columnWidths.set(x, Math.max(width, columnWidths.get(x) ?? 0));
-  const cards = centres.map(({ card, x = 0, y = 0, height }) => {
-    const width = columnWidths.get(x) ?? 0;
-    return { card, x: x - width / 2, y: top + y - height / 2, width, height };
+  for (const [card, size] of sizes) {
+    const { x } = centreOf(card.id);
+    columnWidths.set(x, Math.max(size.width, columnWidths.get(x) ?? 0));
+  }
+  const laneAt = ({ x, y }: Point): Lane => {
+    const half = (columnWidths.get(x) ?? 0) / 2;
+    return { left: MARGIN + x - half, right: MARGIN + x + half, y: top + y };
+  };
+  const cards = [...sizes].map(([card, size]) => {
+    const { left, right, y } = laneAt(centreOf(card.id));
+    return { card, x: left, y: y - size.height / 2, width: right - left, height: size.height };
   });
 
   const boxes = new Map(cards.map((box) => [box.card.id, box]));
   const links = diagram.links.flatMap((link) => {
     const [from, to] = [boxes.get(link.source.card), boxes.get(link.target.card)];
     if (!from || !to) return [];
-    const points: Point[] = graph.edge(keyOf(from.card.id), keyOf(to.card.id))?.points ?? [];
-    const lanes = points.slice(1, -1).flatMap(({ x, y }): Lane[] => {
-      const width = columnWidths.get(x);
-      return width === undefined ? [] : [{ left: x - width / 2, right: x + width / 2, y: top + y }];
-    });
+    const lanes = waypointsOf(link)
+      .filter(({ x }) => columnWidths.has(x))
+      .map(laneAt);
     return [{ link, ...route(port(from, link.source.row), lanes, port(to, link.target.row)) }];
   });
-
-  const { width = 0, height = 0 } = graph.graph();
-  return { width, height: top + height + MARGIN, cards, links, bands: bandsOver(cards) };
-}
-
-function foldsLast(cards: Card[], keyOf: (id: string) => string): { left: string; right: string }[] {
-  return cards
-    .filter((card) => card.folded)
-    .flatMap((fold) =>
-      cards
-        .filter((card) => card.layer === fold.layer && card !== fold)
-        .map((card) => ({ left: keyOf(card.id), right: keyOf(fold.id) })),
-    );
-}
-
-function addEdges(graph: DagreGraph, { cards, links, staged }: Diagram, keyOf: (id: string) => string): void {
-  const layers = [...new Set(cards.map((card) => card.layer))].sort((a, b) => a - b);
-  const columns = new Map(cards.map((card) => [card.id, layers.indexOf(card.layer)]));
-  const spans = links
-    .filter(({ source, target }) => source.card !== target.card)
-    .map(({ source, target }) => ({
-      from: keyOf(source.card),
-      to: keyOf(target.card),
-      span: (columns.get(target.card) ?? 0) - (columns.get(source.card) ?? 0),
-    }))
-    // Not in the order of the links, so that cards keep their order when a column is traced.
-    .sort((a, b) => a.span - b.span || compareText(a.from, b.from) || compareText(a.to, b.to));
-
-  let crossings = 0;
-  for (const { from, to, span } of spans) {
-    if (graph.hasEdge(from, to)) continue;
-    crossings += Math.max(0, span - 1);
-    if (crossings > CROSSING_BUDGET) break;
-    graph.setEdge(from, to, { minlen: staged ? Math.max(1, span) : 1 });
-  }
-  if (!staged) return;
-
-  // Dagre puts a node with nothing before it as far left as it can; an unseen one holds it at its stage.
-  for (const [id, column] of columns) {
-    if (column === 0 || graph.inEdges(keyOf(id))?.length) continue;
-    graph.setNode(`hold-${keyOf(id)}`, { width: 1, height: 1 });
-    graph.setEdge(`hold-${keyOf(id)}`, keyOf(id), { minlen: column });
-  }
+  return { width: width + 2 * MARGIN, height: top + height + MARGIN, cards, links, bands: bandsOver(cards) };
 }
 
 function port(box: Box & { card: Card }, row: string | undefined): Lane {

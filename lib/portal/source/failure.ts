@@ -28,6 +28,11 @@ export class Failure extends Error {
     return this.status === 401 || this.status === 403;
   }
 
+  /** The same request may work in a moment. */
+  get passing(): boolean {
+    return this.status === 0 || this.status >= 429;
+  }
+
   static from(error: unknown): Failure {
     if (error instanceof Failure) return error;
     if (error instanceof HeadwaterError) return new Failure(error.kind === "not-found" ? 404 : 400, error.message);

@@ -6,6 +6,10 @@ interface DataTableProps {
   rows: ComponentChildren[][];
 }
 
+function wrappingAtDots(text: string): ComponentChildren {
+  return text.split(/(?<=\.)/).flatMap((part, index) => (index ? [<wbr key={index} />, part] : part));
+}
+
 export function DataTable({ label, headings, rows }: DataTableProps): JSX.Element | null {
   if (rows.length === 0) return null;
   return (
@@ -23,7 +27,7 @@ export function DataTable({ label, headings, rows }: DataTableProps): JSX.Elemen
         {rows.map((cells, row) => (
           <tr key={row}>
             {cells.map((cell, column) => (
-              <td key={column}>{cell}</td>
+              <td key={column}>{typeof cell === "string" ? wrappingAtDots(cell) : cell}</td>
             ))}
           </tr>
         ))}

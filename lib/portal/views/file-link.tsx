@@ -15,7 +15,12 @@ export function FileLink({ file, line, elsewhere }: FileLinkProps): JSX.Element 
     [source, file, line, elsewhere],
   );
   if (!file) return null;
-  const place = line ? `${file}:${line}` : file;
+  // A long path wraps after a folder.
+  const place = (line ? `${file}:${line}` : file).split(/(?<=\/)/).map((part, index) => (
+    <span key={index} class="unbroken">
+      {part}
+    </span>
+  ));
   return url ? (
     <a href={url} target="_blank" rel="noopener noreferrer">
       {place}

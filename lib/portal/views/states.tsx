@@ -23,12 +23,12 @@ export function State({ icon, title, urgent, children }: StateProps): JSX.Elemen
 /** Says why an answer has no value yet. */
 export function Waiting({ answer: { failure, progress, retry } }: { answer: Answer<unknown> }): JSX.Element {
   if (failure) {
-    const { refused, status, message } = failure;
+    const { refused, passing, status, message } = failure;
     const title = refused ? "Access refused" : status === 404 ? "Not found" : "This could not be loaded";
     return (
       <State icon={refused ? "lock" : "warning"} title={title} urgent>
         <p>{capitalised(message)}</p>
-        {(status === 0 || status >= 429) && (
+        {passing && (
           <button type="button" onClick={retry}>
             Try again
           </button>
@@ -53,9 +53,11 @@ export function WaitingNotice({ answer, what }: { answer: Answer<unknown>; what:
   return (
     <p class="notice error" role="alert">
       {what} could not be loaded: {answer.failure.message}{" "}
-      <button type="button" class="text" onClick={answer.retry}>
-        Try again
-      </button>
+      {answer.failure.passing && (
+        <button type="button" class="text" onClick={answer.retry}>
+          Try again
+        </button>
+      )}
     </p>
   );
 }

@@ -54,7 +54,12 @@ export function WalkControls({ walk, onChange }: { walk: Walk; onChange(walk: Wa
           </option>
         ))}
       </select>
-      <select aria-label="Depth" value={depthText(walk.depth)} onChange={(event) => onDepth(event.currentTarget.value)}>
+      <select
+        aria-label="Depth"
+        hidden={walk.onlyPath && walk.trace && !walk.trace.depth}
+        value={depthText(walk.depth)}
+        onChange={(event) => onDepth(event.currentTarget.value)}
+      >
         {depths.map((depth) => (
           <option key={depth} value={depthText(depth)}>
             {Number.isFinite(depth) ? count(depth, "hop") : "All hops"}

@@ -1,0 +1,140 @@
+import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from "@dagrejs/dagre";
+import { compareText, groupBy } from "../../model/collections.ts";
+import { hashText } from "../../model/hash.ts";
+import type { Card, Diagram, Link } from "./diagram.ts";
+import type { Point } from "./route.ts";
+
+/** Dagre adds a node for each column that an edge passes. Past this many, the longest edges are not steered. */
+const PASSING_BUDGET = 600;
+/** Dagre's order depends on where it starts, so a small graph gets several tries: as many as fit in this many edges. */
+const TRYING_BUDGET = 150;
+const MOST_TRIES = 8;
+
+type DagreGraph = Graph<GraphLabel, NodeLabel, EdgeLabel>;
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export interface Arrangement extends Size {
+  centreOf(card: string): Point;
+  /** The points that a link passes between its two cards. */
+  waypointsOf(link: Link): Point[];
+}
+
+interface Arc {
+  from: string;
+  to: string;
+  minlen: number;
+  weight: number;
+}
+
+/** Puts cards in columns, left to right, with few crossings. */
+export function arrange(diagram: Diagram, sizeOf: (card: Card) => Size, columnGap: number): Arrangement {
+  // Dagre keeps nodes in plain objects, so it is given numbers and never users' names.
+  const keys = new Map(diagram.cards.map((card, index) => [card.id, `n${index}`]));
+  const keyOf = (id: string): string => keys.get(id) ?? "";
+  const nodes = diagram.cards.map((card, index) => ({
+    key: keyOf(card.id),
+    label: { ...sizeOf(card), index, isFold: Boolean(card.folded) },
+  }));
+  const arcs = arcsOf(diagram, keyOf);
+
+  const attempt = (seed: number): { graph: DagreGraph; crossings: number } => {
+    const shuffled = <Item>(items: Item[]): Item[] =>
+      items
+        .map((item, index) => ({ item, place: seed && hashText(`${index} ${seed} ${index}`) }))
+        .sort((a, b) => a.place - b.place)
+        .map(({ item }) => item);
+    const graph: DagreGraph = new Graph();
+    graph.setGraph({ rankdir: "LR", nodesep: 10, edgesep: 5, ranksep: columnGap });
+    for (const { key, label } of shuffled(nodes)) graph.setNode(key, { ...label });
+    for (const { from, to, ...label } of shuffled(arcs)) {
+      if (!graph.hasNode(from)) graph.setNode(from, { width: 1, height: 1 });
+      graph.setEdge(from, to, label);
+    }
+    let crossings = 0;
+    layout(graph, {
+      customOrder(ranked: DagreGraph, order: (graph: DagreGraph) => void): void {
+        order(ranked);
+        tidy(ranked, (key) => graph.node(key));
+        if (arcs.length * 2 <= TRYING_BUDGET) crossings = crossingsIn(ranked);
+      },
+    });
+    return { graph, crossings };
+  };
+
+  let best = attempt(0);
+  for (let seed = 1; best.crossings > 0 && seed < Math.min(MOST_TRIES, TRYING_BUDGET / arcs.length); seed++) {
+    const other = attempt(seed);
+    if (other.crossings < best.crossings) best = other;
+  }
+  const { graph } = best;
+  const { width = 0, height = 0 } = graph.graph();
+  return {
+    width,
+    height,
+    centreOf: (card) => ({ x: graph.node(keyOf(card)).x ?? 0, y: graph.node(keyOf(card)).y ?? 0 }),
+    waypointsOf: ({ source, target }) => graph.edge(keyOf(source.card), keyOf(target.card))?.points?.slice(1, -1) ?? [],
+  };
+}
+
+function arcsOf({ cards, links, staged }: Diagram, keyOf: (id: string) => string): Arc[] {
+  const layers = [...new Set(cards.map((card) => card.layer))].sort((a, b) => a - b);
+  const columns = new Map(cards.map((card) => [card.id, layers.indexOf(card.layer)]));
+  const spanOf = ({ source, target }: Link): number =>
+    (columns.get(target.card) ?? 0) - (columns.get(source.card) ?? 0);
+
+  const arcs = new Map<string, Arc>();
+  let passings = 0;
+  // Not in the order of the links, so that cards keep their order when a table opens or a column is traced.
+  const byEnds = (a: Link, b: Link): number =>
+    compareText(a.source.card, b.source.card) || compareText(a.target.card, b.target.card);
+  for (const link of links.toSorted((a, b) => spanOf(a) - spanOf(b) || byEnds(a, b))) {
+    const [from, to] = [keyOf(link.source.card), keyOf(link.target.card)];
+    if (from === to || arcs.has(`${from} ${to}`)) continue;
+    passings += Math.max(0, spanOf(link) - 1);
+    if (passings > PASSING_BUDGET) break;
+    // A heavy edge is kept short and uncrossed, which matters least for those of a fold.
+    const weight = link.folded ? 1 : 20;
+    arcs.set(`${from} ${to}`, { from, to, weight, minlen: staged ? Math.max(1, spanOf(link)) : 1 });
+  }
+  if (!staged) return [...arcs.values()];
+
+  // Dagre puts a node with nothing before it as far left as it can; an unseen one holds it at its stage.
+  const fed = new Set([...arcs.values()].map(({ to }) => to));
+  const holds = [...columns]
+    .filter(([id, column]) => column > 0 && !fed.has(keyOf(id)))
+    .map(([id, column]) => ({ from: `hold-${keyOf(id)}`, to: keyOf(id), weight: 1, minlen: column }));
+  return [...arcs.values(), ...holds];
+}
+
+/** Turns the picture over if its cards run bottom to top, which adds no crossing, and puts folds last. */
+function tidy(ranked: DagreGraph, given: (key: string) => { index?: number; isFold?: boolean } | undefined): void {
+  const keys: string[] = ranked.nodes();
+  const nodes = keys.map((key) => ({ ...given(key), node: ranked.node(key) }));
+  const columns = [...groupBy(nodes, ({ node }) => node.rank).values()];
+  let agreement = 0;
+  for (const column of columns) {
+    const indexes = column.sort((a, b) => a.node.order - b.node.order).flatMap(({ index }) => index ?? []);
+    for (const [place, index] of indexes.entries()) agreement += Math.sign(index - (indexes[place - 1] ?? index));
+  }
+  for (const column of columns) {
+    if (agreement < 0) column.reverse();
+    column.sort((a, b) => Number(a.isFold ?? false) - Number(b.isFold ?? false));
+    for (const [order, { node }] of column.entries()) node.order = order;
+  }
+}
+
+function crossingsIn(ranked: DagreGraph): number {
+  const edges: { v: string; w: string }[] = ranked.edges();
+  const stretches = edges.map((edge) => ({ from: ranked.node(edge.v), to: ranked.node(edge.w), ...ranked.edge(edge) }));
+  let crossings = 0;
+  for (const gap of groupBy(stretches, ({ from }) => from.rank).values()) {
+    for (const a of gap) {
+      for (const b of gap) if (a.from.order < b.from.order && a.to.order > b.to.order) crossings += a.weight * b.weight;
+    }
+  }
+  return crossings;
+}
