@@ -1,6 +1,6 @@
 import { MacroReturn } from "../../jinja/execute.ts";
 import { asString, bind } from "../../jinja/python/arguments.ts";
-import { deeper } from "../../jinja/python/budget.ts";
+import { deeper, spend } from "../../jinja/python/budget.ts";
 import { fail } from "../../jinja/python/errors.ts";
 import { fromJson, toJson } from "../../jinja/python/json.ts";
 import { str } from "../../jinja/python/printing.ts";
@@ -20,6 +20,8 @@ import type { Package } from "./settings.ts";
 import { NO_SCHEMA } from "./target.ts";
 import { selectedAs } from "./workspace.ts";
 
+/** Each reference becomes an edge or a diagnostic, so a template may make only some thousands. */
+const STEPS_PER_REFERENCE = 500;
 const DECIDING_SETTINGS = ["enabled", "materialized", "database", "schema", "alias"];
 
 /** What a reference to something that is not in the project is taken to name. */
@@ -41,6 +43,7 @@ function referring(run: Run, kind: Reference["kind"]): Callable {
     const label = kwargs.get("v") ?? kwargs.get("version") ?? null;
     const version = label === null ? undefined : str(label);
     const reference = { kind, scope: parts.at(-2), name, version, line: run.line() };
+    spend(STEPS_PER_REFERENCE);
     run.references.push(reference);
     const node = run.executes ? run.workspace.resolve(reference, run.node.package) : undefined;
     return new Relation(node ? selectedAs(node) : assumedRelation(reference), run.dialect);

@@ -9,7 +9,10 @@ import type { Workspace } from "./workspace.ts";
 import { renderedValue } from "./yaml-values.ts";
 
 function description(value: Json | undefined, node: Node, workspace: Workspace): string | undefined {
-  return textOf(renderedValue(value, node, workspace))?.trim() || undefined;
+  const text = textOf(renderedValue(value, node, workspace))?.trim();
+  // A token for a missing variable would be recorded as a new version of the text.
+  const isPartial = /\bvar\(|env_var\(/.test(textOf(value) ?? "") && text?.includes("${");
+  return isPartial ? undefined : text || undefined;
 }
 
 function ownerOf({ properties, config }: Node, { groupOwners }: Workspace): string | undefined {

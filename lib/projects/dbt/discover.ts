@@ -91,7 +91,7 @@ const inherited = (outer: Mapping, inner: Mapping): Mapping => ({
 function versionsOf(models: Entry[], stems: Set<string>): Map<string, Partial<Node>> {
   const files = new Map<string, Partial<Node>>();
   for (const { name, value } of models) {
-    const versions = listOf(value.versions).map(mappingOf);
+    const versions = listOf(value.versions).filter(isMapping);
     const labels = versions.map(({ v }) => textOf(v) ?? "0");
     const latest =
       textOf(value.latest_version) ?? labels.toSorted((a, b) => Number(a) - Number(b) || (a < b ? -1 : 1)).at(-1);

@@ -76,7 +76,6 @@ function sourceRelation(node: Node, workspace: Workspace): RelationName {
 function builtRelation(node: Node, workspace: Workspace): RelationName {
   const { config } = node;
   const { macros, installation } = workspace;
-  const run = new Run(workspace, node, "parse");
   let described: Value | undefined;
   const generated = (part: string, custom: Mapping[string] | undefined): string => {
     const name = `generate_${part}_name`;
@@ -84,7 +83,12 @@ function builtRelation(node: Node, workspace: Workspace): RelationName {
     const call = (macro: typeof own): string =>
       withBudget(SCAN_STEPS, () => {
         described ??= nodeValue({ ...node, properties: { ...node.properties, columns: [] } }, workspace);
-        return str(run.callable(macro)?.([fromJson(textOf(custom)?.trim()), described], NO_KWARGS) ?? "").trim();
+        const run = new Run(workspace, node, "parse");
+        const result = str(
+          run.callable(macro)?.([fromJson(textOf(custom)?.trim()), described], NO_KWARGS) ?? "",
+        ).trim();
+        run.refuseGuesses(result);
+        return result;
       });
     try {
       return call(own);

@@ -1,12 +1,10 @@
 import { unknownName } from "../../model/errors.ts";
-import type { Task } from "../../model/task.ts";
+import type { TableMention } from "../../model/script.ts";
 import { assumedRelation } from "./context.ts";
 import type { Node, Reference } from "./node.ts";
 import { dotted } from "./relation.ts";
 import type { Rendering } from "./rendering.ts";
-import { isEnabled, type Workspace } from "./workspace.ts";
-
-type Read = NonNullable<Task["reads"]>[number];
+import { isEnabled, selectedAs, type Workspace } from "./workspace.ts";
 
 const label = (scope: string | undefined, name: string, version?: string): string =>
   [scope, name, version && `v${version}`].filter(Boolean).join(".");
@@ -14,7 +12,7 @@ const label = (scope: string | undefined, name: string, version?: string): strin
 function reportMissing(reference: Reference, node: Node, workspace: Workspace): void {
   const { kind, scope, name, version, line } = reference;
   const candidates = workspace.nodes
-    .filter((one) => (one.kind === "source") === (kind === "source") && one.kind !== "exposure")
+    .filter((one) => one !== node && (one.kind === "source") === (kind === "source") && one.kind !== "exposure")
     .map((one) => label(one.source, one.name, version && one.version));
   const { lacksPackages, packages } = workspace.installation;
   const isElsewhere = kind === "ref" && scope !== undefined && !packages.some((owner) => owner.name === scope);
@@ -24,13 +22,13 @@ function reportMissing(reference: Reference, node: Node, workspace: Workspace): 
   workspace.report("HW-DBT-003", severity, `${kind}() names an ${unknown}${hint}`, { file: node.file, line });
 }
 
-/** The tables that a node's `ref()` and `source()` calls name, each once. One that is missing is an external table. */
-export function referencedTables(node: Node, rendering: Rendering, workspace: Workspace): Read[] {
+/** The tables that a node's `ref()` and `source()` calls name, each once and as SQL would spell it. One that is missing is an external table. */
+export function referencedTables(node: Node, rendering: Rendering, workspace: Workspace): TableMention[] {
   const possible = rendering.possibleReferences.filter((reference) => {
     const found = workspace.resolve(reference, node.package);
     return found && isEnabled(found);
   });
-  const reads = new Map<Node | string, Read>();
+  const reads = new Map<Node | string, TableMention>();
   for (const reference of [...rendering.references, ...possible]) {
     const { scope, name, line } = reference;
     const found = workspace.resolve(reference, node.package);
@@ -41,8 +39,7 @@ export function referencedTables(node: Node, rendering: Rendering, workspace: Wo
       const message = `${reference.kind}() names ${label(scope, name)}, which is disabled`;
       workspace.report("HW-DBT-003", "warning", message, { file: node.file, line });
     }
-    const table = found ? workspace.tableOf(found) : workspace.tableNamed(dotted(assumedRelation(reference)));
-    reads.set(key, { ...table, line });
+    reads.set(key, { name: dotted(found ? selectedAs(found) : assumedRelation(reference)), line });
   }
   return [...reads.values()];
 }

@@ -1,5 +1,5 @@
 import type { Template } from "../../jinja/compile.ts";
-import { TemplateError } from "../../jinja/python/errors.ts";
+import { fail, TemplateError } from "../../jinja/python/errors.ts";
 import { str } from "../../jinja/python/printing.ts";
 import { type Callable, Unknown, type Value } from "../../jinja/python/values.ts";
 import {
@@ -99,6 +99,12 @@ export class Run {
   doubt(reason: string, choseBranch: boolean): void {
     const line = this.line();
     this.doubts.set(`${line} ${choseBranch} ${reason}`, { reason, line, choseBranch });
+  }
+
+  /** For a name or a setting, which has no task to be listed as untraced: a guess in it is an error. */
+  refuseGuesses(result: string): void {
+    for (const { reason, choseBranch } of this.doubts.values())
+      if (choseBranch || result.includes(UNKNOWN)) fail(reason);
   }
 
   /** A macro called for an argument of the running call matters only if its value is used. */

@@ -1,4 +1,5 @@
 import type { Rendered } from "../../jinja/render.ts";
+import type { Query } from "../../model/query.ts";
 import type { Script, TableType } from "../../model/script.ts";
 import type { TableRef, TaskSql } from "../../model/task.ts";
 import { textOf } from "../../yaml/mapping.ts";
@@ -65,6 +66,20 @@ export async function readQueries(
     });
   }
   return sql;
+}
+
+/**
+ * A table edge with no columns, from a table that `bind` knows as `name`. A task's own `reads` would also feed the
+ * tables that its hooks write.
+ */
+export function tableEdge(name: string, line: number, node: Node, workspace: Workspace): TaskSql {
+  const query: Query = { kind: "select", from: [{ kind: "table", name, line }], outputs: [] };
+  const outline = [{ line, reads: [{ name, line }], writes: [], returnsRows: true as const }];
+  return {
+    script: { outline, statements: [{ line, query }], diagnostics: [] },
+    file: node.file,
+    output: { ...workspace.tableOf(node), mode: "insert", byName: true },
+  };
 }
 
 /** Of hooks and of statements run by macros, only those that move rows matter. */

@@ -5,7 +5,7 @@ import { type Node, uniqueId } from "./node.ts";
 import { inBuildOrder, referencedTables } from "./references.ts";
 import { dotted } from "./relation.ts";
 import { type Rendering, renderNode } from "./rendering.ts";
-import { compiledQuery, manifestNames, readEffects, readQueries, tableType } from "./task-sql.ts";
+import { compiledQuery, manifestNames, readEffects, readQueries, tableEdge, tableType } from "./task-sql.ts";
 import { isEnabled, isEphemeral, selectedAs, type Workspace } from "./workspace.ts";
 
 const isBuilt = ({ kind }: Node): boolean => kind === "model" || kind === "snapshot" || kind === "seed";
@@ -98,6 +98,11 @@ async function buildTask(
   const bind = (table: string): TableRef => (compiled && compiledNames.get(table)) || workspace.tableNamed(table);
   const mentions = sql.flatMap(({ script }) => script.outline.flatMap(({ reads }) => reads));
   const selected = new Set(mentions.map((mention) => keyOf(bind(mention.name), workspace)));
+  const unselected = referencedTables(node, rendering, workspace).filter(
+    (one) => !selected.has(keyOf(bind(one.name), workspace)),
+  );
+  const hasHooks = isBuilt(node) && before.length + after.length > 0;
+  if (hasHooks) for (const one of unselected) sql.push(tableEdge(one.name, one.line, node, workspace));
   const hasRows = queries[0]?.script.outline.some(({ returnsRows, untraced }) => returnsRows || untraced);
   const { file, line, version, kind } = node;
   return {
@@ -109,7 +114,7 @@ async function buildTask(
     entity: kind === "exposure" ? "DBSQL_QUERY" : "JOB",
     sql,
     bind,
-    reads: referencedTables(node, rendering, workspace).filter((table) => !selected.has(keyOf(table, workspace))),
+    reads: hasHooks ? [] : unselected.map((mention) => ({ ...bind(mention.name), line: mention.line })),
     writes: isBuilt(node) && queries.length === 0 ? [{ ...workspace.tableOf(node), type: tableType(node) }] : [],
     untraced: untracedReasons(node, rendering, isBuilt(node) && !hasRows, workspace),
     aliases: [

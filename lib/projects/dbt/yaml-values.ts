@@ -16,7 +16,10 @@ export function renderedValue(value: Json | undefined, node: Node, workspace: Wo
   return rewritten(value ?? null, (text) => {
     if (!/\{[{%#]/.test(text)) return text;
     try {
-      return withBudget(MAX_STEPS, () => toJson(new Run(workspace, node, "yaml").evaluate(text.trim())));
+      const run = new Run(workspace, node, "yaml");
+      const result = withBudget(MAX_STEPS, () => toJson(run.evaluate(text.trim())));
+      run.refuseGuesses(typeof result === "string" ? result : "");
+      return result;
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error;
       const message = `${JSON.stringify(text.trim().slice(0, 80))} cannot be rendered: ${error.message}`;

@@ -115,6 +115,16 @@ it("traces hooks that move rows, and passes over the rest", async () => {
   assert.deepEqual(untraced, []);
 });
 
+it("does not let a model's references feed the table that its hook writes", async () => {
+  const { tables, columns } = await dbtProject({
+    ...SEEDS,
+    "models/a.sql": `{{ config(post_hook="insert into audit.runs select 1 as one") }} -- {{ ref('s') }}
+      select id from ${ORDERS}`,
+  });
+  assert.deepEqual(tables, ["null > audit.runs", "raw.orders > a", "s > a"]);
+  assert.deepEqual(columns("a"), ["id < raw.orders.id"]);
+});
+
 it("offers graph and modules.re to macros", async () => {
   const { columns } = await dbtProject({
     ...SEEDS,

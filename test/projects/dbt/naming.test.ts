@@ -37,6 +37,15 @@ it("runs the project's own naming macros", async () => {
   assert.deepEqual(tables, ["raw.orders > sales.daily"]);
 });
 
+it("falls back on dbt's rule, with a warning, when a naming macro cannot be evaluated", async () => {
+  const { tables, diagnostics } = await dbtProject({
+    "macros/names.sql": "{% macro generate_schema_name(custom, node) %}{{ kit.schema_of(node) }}{% endmacro %}",
+    "models/a.sql": `{{ config(schema='marts') }} ${FROM_ORDERS}`,
+  });
+  assert.deepEqual(tables, ["raw.orders > marts.a"]);
+  assert.match(diagnostics.join(), /^HW-DBT-006 warning macros\/names.sql:1 .*kit.schema_of is not defined/);
+});
+
 it("never takes a ref for a CTE of the same name", async () => {
   const { columns } = await dbtProject({
     "models/a.sql": FROM_ORDERS,
