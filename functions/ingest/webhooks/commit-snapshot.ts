@@ -41,7 +41,8 @@ async function* fromArchive(
     const blob = wanted.get(path);
     wanted.delete(path);
     if (blob === undefined || header.size > LIMITS.fileBytes) {
-      await body.cancel();
+      // Not `cancel`: once the decoder has moved on, that drops the next entry's body, whose reader then waits for ever.
+      for await (const _ of body);
     } else {
       const content = await contentOf(path, body);
       if (await isBlob(blob, content)) yield [blob, content];

@@ -154,6 +154,18 @@ describe("a webhook's job", () => {
     assert.deepEqual(await server.edges(), ["raw.a -> a"]);
   });
 
+  it("reads past the files of an archive that it does not want", { timeout: 120_000 }, async (t) => {
+    const { server, push, fetchedBlobs } = await connected(t, "github");
+    const comment = Array.from({ length: 2000 }, (_, n) => blobId(String(n))).join("");
+    await push("main", {
+      "README.md": "Not a model",
+      "long.sql": `${model("raw.long")} -- ${comment}`,
+      ...models(100),
+    });
+    assert.ok((await server.edges()).includes("raw.long -> long"));
+    assert.deepEqual(fetchedBlobs(), []);
+  });
+
   it("outlives an outage and a lost event", async (t) => {
     const { forge, server, notify } = await connected(t, "github");
     forge.commit("main", { "a.sql": model("raw.a") });
