@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { PACKAGE_VERSION } from "../../lib/versions.generated.ts";
 import { sha256 } from "../bytes.ts";
 import { perServices, type Services } from "../services.ts";
 
@@ -12,6 +13,7 @@ export type Content<Json> = ReplyBase & ({ json: Json } | { body: string | Uint8
 
 /** An answer that depends on nothing but the request's URL and `version`, so that it is made once and kept. */
 export interface Memoised<Json> {
+  /** Empty for an answer that changes only with the code. */
   version: string;
   make(): Promise<Content<Json>>;
 }
@@ -33,7 +35,18 @@ const answers = perServices(
     }),
 );
 
-async function rendered(content: Content<unknown>, tagged: boolean): Promise<Rendered> {
+const versionTags = perServices(() => new LRUCache<string, string>({ max: 200 }));
+
+const etagOf = async (content: string | Uint8Array): Promise<string> => `"${(await sha256(content)).slice(0, 32)}"`;
+
+/** An ETag belongs to one URL, so a version serves for all of them. To hash each body would cost more than a lookup. */
+async function versionTag(services: Services, version: string): Promise<string> {
+  const etag = versionTags(services).get(version) ?? (await etagOf(`${PACKAGE_VERSION} ${version}`));
+  versionTags(services).set(version, etag);
+  return etag;
+}
+
+async function rendered(content: Content<unknown>, tagged: boolean, etag?: string): Promise<Rendered> {
   const status = content.status ?? 200;
   const body = "json" in content ? JSON.stringify(content.json) : content.body;
   const headers: Record<string, string> = {
@@ -41,7 +54,7 @@ async function rendered(content: Content<unknown>, tagged: boolean): Promise<Ren
     "cache-control": tagged ? "private, no-cache" : "no-store",
     ...content.headers,
   };
-  if (tagged && status === 200) headers.etag ??= `"${(await sha256(body)).slice(0, 32)}"`;
+  if (tagged && status === 200) headers.etag ??= etag ?? (await etagOf(body));
   return { status, body, headers };
 }
 
@@ -49,7 +62,8 @@ async function remembered(services: Services, request: Request, reply: Memoised<
   const key = `${reply.version} ${request.url}`;
   const known = answers(services).get(key);
   if (known) return known;
-  const answer = await rendered(await reply.make(), true);
+  const etag = reply.version ? await versionTag(services, reply.version) : undefined;
+  const answer = await rendered(await reply.make(), true, etag);
   answers(services).set(key, answer);
   return answer;
 }

@@ -1,7 +1,11 @@
 import type { serve } from "../cli/running-server.ts";
 import { eventually } from "../functions/client.ts";
 
-const REPORT = `process.on("SIGUSR2", () => { gc(); console.log("memory " + JSON.stringify(process.memoryUsage())); })`;
+const REPORT = `process.on("SIGUSR2", () => { 
+  gc();
+  gc();
+  console.log("memory " + JSON.stringify({ ...process.memoryUsage(), ...process.resourceUsage() }));
+ })`;
 
 /** Node's flags for a server that `memoryOf` can ask. */
 export const REPORTS_MEMORY = ["--expose-gc", "--import", `data:text/javascript,${encodeURIComponent(REPORT)}`];
@@ -11,6 +15,10 @@ export async function memoryOf({ child, output }: Awaited<ReturnType<typeof serv
   output.stdout = "";
   child.kill("SIGUSR2");
   await eventually("the server reports its memory", () => /memory .*\n/.test(output.stdout));
-  const { heapUsed, external, rss } = JSON.parse(/memory (.*)/.exec(output.stdout)?.[1] ?? "");
-  return { heapAndBuffersMb: Math.round((heapUsed + external) / 2 ** 20), residentMb: Math.round(rss / 2 ** 20) };
+  const { heapUsed, external, rss, maxRSS } = JSON.parse(/memory (.*)/.exec(output.stdout)?.[1] ?? "");
+  return {
+    heapAndBuffersMb: Math.round((heapUsed + external) / 2 ** 20),
+    residentMb: Math.round(rss / 2 ** 20),
+    peakResidentMb: Math.round(maxRSS / 1024),
+  };
 }

@@ -7,15 +7,20 @@ import { join } from "node:path";
 import { waitForPush } from "../../lib/cli/push/send.ts";
 import { serve } from "../cli/running-server.ts";
 import { get, push } from "../functions/client.ts";
-import { generated, shop } from "../functions/projects.ts";
+import { shop } from "../functions/projects.ts";
+import { generatedProject, tableName } from "./generated-project.ts";
 import { memoryOf, REPORTS_MEMORY } from "./server-memory.ts";
 
 const models = Number(process.argv[2] ?? 10_000);
 const state = mkdtempSync(join(tmpdir(), "headwater-bench-"));
 const start = (nodeFlags: string[] = []) =>
   serve(["--no-folder", "--state", state], {}, [...REPORTS_MEMORY, ...nodeFlags]);
-const walk = (n: number) =>
-  `/v1/repos/bench/lineage?table=m${models - 1 - (n % models)}&column=c${Math.floor(n / models) % 30}&direction=upstream&depth=3`;
+function walk(n: number) {
+  const model = models - 1 - (n % models);
+  // The limit is never reached. It keeps the addresses distinct once every model has had its turn.
+  const query = `table=${tableName(model, models)}&column=status_${model % 40}_17&limit=${1000 + Math.floor(n / models)}`;
+  return `/v1/repos/bench/lineage?${query}&direction=upstream&depth=3`;
+}
 
 async function timed(what: string, work: () => Promise<unknown>) {
   const started = performance.now();
@@ -51,7 +56,7 @@ async function requestsInASecond(server: string, nextPath: () => string) {
 let running = await start();
 const remote = () => ({ server: running.server, repo: "bench" });
 try {
-  const files = generated(models, 30);
+  const files = Object.fromEntries(generatedProject(models));
   for (const [what, extra] of [["first push, until it is linked"], ["one-file push, until it is linked", "added"]]) {
     await timed(what, async () => {
       const { status } = await push(remote(), { ...files, ...shop(extra) });
@@ -75,6 +80,7 @@ try {
     if (lost) rmSync(join(state, "objects", lost), { recursive: true });
     // The cap leaves room in 128 MB for the young generation and for buffers, which it does not count.
     running = await start(models > 10_000 ? [] : ["--max-old-space-size=88", "--max-semi-space-size=1"]);
+    console.log(`idle: ${JSON.stringify(await memoryOf(running))}`);
     await timed(`cold lookup from the ${what}`, () => get(remote(), walk(0)));
     console.log(JSON.stringify(await memoryOf(running)));
   }
