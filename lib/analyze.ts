@@ -37,7 +37,7 @@ export async function extractAll(
   contentOf: (path: string) => string | Uint8Array,
 ): Promise<Map<string, FileRecord>> {
   const records = new Map<string, FileRecord>();
-  const isFull = memoryBudget();
+  const isFull = memoryBudget(plan.size);
   for (const [path, reader] of plan) {
     const content = contentOf(path);
     const record = await extract(reader, content);

@@ -17,11 +17,12 @@ export async function linkTasks(records: Records, options: Options): Promise<Tas
   return (await linkRecords(records, options)).graph;
 }
 
-export async function link(records: Records, options: Options): Promise<Graph> {
-  return traceColumns(await linkRecords(records, options));
+/** Each record is let go once it is traced, so a caller that keeps none of them needs the least memory. */
+export function link(records: Records, options: Options): Promise<Graph> {
+  return linkRecords(records, options).then(traceColumns);
 }
 
-export async function linkRecords(records: Records, given: Options): Promise<Linked> {
+async function linkRecords(records: Records, given: Options): Promise<Linked> {
   const { options, projects, context } = await projectsOf(records, given);
   const linked: LinkedProject[] = [];
   for (const [{ name, cycleStyle, load }, found] of projects) {

@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
+import type { Graph } from "../graph/graph.ts";
+import { link } from "../link.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Options } from "../model/options.ts";
 import { extract, type FileRecord, memoryBudget, packRecord } from "../projects/extract.ts";
@@ -31,7 +33,7 @@ export async function openProject(dir: string, flags: ProjectFlags): Promise<Loc
 
   const project: LocalProject = { records: new Map(), options, extracted: 0 };
   const after: CachedFile[] = [];
-  const isFull = memoryBudget();
+  const isFull = memoryBudget(files.size);
   const reading = progress("Reading files");
   const open = async (file: FolderFile): Promise<FileRecord> => {
     const stamp = stampOf(file);
@@ -63,6 +65,10 @@ export async function openProject(dir: string, flags: ProjectFlags): Promise<Loc
     after.every((cached, index) => cached.record === before[index]?.record && cached.stamp === before[index].stamp);
   if (!isSame) writeCache(cacheFile, after);
   return project;
+}
+
+export function traceProject(dir: string, flags: ProjectFlags): Promise<Graph> {
+  return openProject(dir, flags).then(({ records, options }) => link(records, options));
 }
 
 function stampOf({ location, reader }: FolderFile): string {

@@ -87,6 +87,8 @@ export interface TableColumns {
   names: number[];
   /** Whether those are all its columns, or only the ones that the code mentions. */
   complete: boolean;
+  /** A query defines it, and only a star keeps it from being complete. */
+  starred?: true;
   /** For each name, a hash of how its values are computed; 0 where no task computes them. */
   prints: number[];
   /** A hash of the filters, joins and groups that decide its rows. */

@@ -73,7 +73,13 @@ export interface Script {
 }
 
 export function packed(script: Script): Script {
-  return typeof script.statements === "string" ? script : { ...script, statements: JSON.stringify(script.statements) };
+  if (typeof script.statements === "string") return script;
+  // The outline is copied, since a name that was sliced from the source would keep all of the source in memory.
+  return {
+    ...script,
+    outline: JSON.parse(JSON.stringify(script.outline)),
+    statements: JSON.stringify(script.statements),
+  };
 }
 
 export function statementsOf({ statements }: Script): ParsedStatement[] {

@@ -81,12 +81,14 @@ export function decodeRecord(text: string): FileRecord | undefined {
 
 /** How much source may be held as objects, which are quicker to trace than packed records but several times larger. */
 const UNPACKED_BYTES = 5_000_000;
+/** A project of more files has no memory to spare for that. */
+const UNPACKED_FILES = 3000;
 
 /** Gives a function that is told the size of each source read, and says when to start packing. */
-export function memoryBudget(): (size: number) => boolean {
+export function memoryBudget(files: number): (size: number) => boolean {
   let total = 0;
   return (size) => {
     total += size;
-    return total > UNPACKED_BYTES;
+    return total > UNPACKED_BYTES || files > UNPACKED_FILES;
   };
 }

@@ -9,6 +9,9 @@ import { type FileRecord, memoryBudget } from "./extract.ts";
 import type { LinkContext } from "./format.ts";
 import type { FormatEntry } from "./formats.ts";
 
+/** In a large project only short texts are remembered, since it is they that templates repeat. */
+const SHORT_TEXT = 1000;
+
 export interface Repository {
   options: Options;
   projects: Map<FormatEntry, FoundProject[]>;
@@ -18,7 +21,7 @@ export interface Repository {
 /** Finds a repository's projects in its records, and what their formats need to read them. */
 export async function projectsOf(records: ReadonlyMap<string, FileRecord>, given: Options): Promise<Repository> {
   const scripts = new Map<string, Promise<Script>>();
-  const isFull = memoryBudget();
+  const isFull = memoryBudget(records.size);
   const context: LinkContext = {
     record<Content>(path: string, reader: Reader<Content>) {
       const record = records.get(path);
@@ -30,7 +33,7 @@ export async function projectsOf(records: ReadonlyMap<string, FileRecord>, given
       if (known) return known;
       const pack = isFull(text.length);
       const script = Promise.resolve(sqlReader.read(text, dialect)).then((read) => (pack ? packed(read) : read));
-      if (!pack) scripts.set(key, script);
+      if (!pack || text.length < SHORT_TEXT) scripts.set(key, script);
       return script;
     },
   };

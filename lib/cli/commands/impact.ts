@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
+import type { Graph } from "../../graph/graph.ts";
 import { impact } from "../../graph/impact/impact.ts";
 import { link } from "../../link.ts";
 import { HeadwaterError, unknownName } from "../../model/errors.ts";
-import type { FileRecord } from "../../projects/extract.ts";
 import { IMPACT_FORMATS, type ImpactFormat, renderImpact } from "../../render/impact.ts";
 import { commitOf, recordsAt, refNames } from "../git-tree.ts";
-import { openProject } from "../local-project.ts";
+import { traceProject } from "../local-project.ts";
 import { addProjectFlags, optionsFrom, type ProjectFlags } from "../project-flags.ts";
 import { print, report } from "../terminal.ts";
 
@@ -26,19 +26,16 @@ export function register(program: Command): void {
 }
 
 async function run(dir: string, flags: Flags): Promise<void> {
-  const { records, options } = await openProject(dir, flags);
-  const head = await link(records, options);
-  records.clear();
-  const result = impact(await link(await baseRecords(dir, flags), options), head);
+  const head = await traceProject(dir, flags);
+  const result = impact(await traceBase(dir, flags), head);
   print(renderImpact(result, flags.format));
   report(result.diagnostics);
   if (result.breaking) process.exitCode = 1;
 }
 
-async function baseRecords(dir: string, flags: Flags): Promise<Map<string, FileRecord>> {
+async function traceBase(dir: string, flags: Flags): Promise<Graph> {
   const commit = commitOf(dir, flags.base);
-  if (commit) return recordsAt(dir, commit, optionsFrom(flags));
-  if (statSync(flags.base, { throwIfNoEntry: false })?.isDirectory())
-    return (await openProject(flags.base, flags)).records;
+  if (commit) return link(await recordsAt(dir, commit, optionsFrom(flags)), optionsFrom(flags));
+  if (statSync(flags.base, { throwIfNoEntry: false })?.isDirectory()) return traceProject(flags.base, flags);
   throw new HeadwaterError("not-found", `--base: ${unknownName("folder or git ref", flags.base, refNames(dir))}`);
 }

@@ -1,9 +1,8 @@
 import { type Command, Option } from "commander";
 import { lineage } from "../../graph/lineage.ts";
-import { link } from "../../link.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { LINEAGE_FORMATS, type LineageFormat, renderLineage } from "../../render/lineage.ts";
-import { openProject } from "../local-project.ts";
+import { traceProject } from "../local-project.ts";
 import { addProjectFlags, type ProjectFlags, wholeNumber } from "../project-flags.ts";
 import { print, report } from "../terminal.ts";
 
@@ -38,10 +37,8 @@ async function run(dir: string, flags: Flags): Promise<void> {
   const { table, column, depth, indirect } = flags;
   const needsTable = (["column", "upstream", "downstream", "depth"] as const).find((flag) => flags[flag] !== undefined);
   if (table === undefined && needsTable) throw new HeadwaterError("invalid", `--${needsTable} needs --table`);
-  const { records, options } = await openProject(dir, flags);
   const direction = flags.upstream ? "upstream" : flags.downstream ? "downstream" : "both";
-  const graph = await link(records, options);
-  records.clear();
+  const graph = await traceProject(dir, flags);
   const document = lineage(graph, { table, column, direction, depth, indirect });
   print(renderLineage(document, flags.format));
   report(document.diagnostics);

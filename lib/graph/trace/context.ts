@@ -6,7 +6,7 @@ export interface TraceContext {
   lateralAliases: boolean;
   place(line: number): TaskPlace;
   /** A table by the name that the statement gives it. Its index is absent where it is traced through. */
-  table(name: string, line: number, isTarget: boolean): { relation: Relation; index?: number };
+  table(name: string, line: number, isTarget: boolean): { relation: Relation; index?: number; label?: string };
   untraced(reason: string, line: number): void;
   /** A column that is named and not there, with the table that should have it if the name says which. */
   missing(column: string, table: number | undefined, line: number): string;

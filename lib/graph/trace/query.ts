@@ -110,17 +110,19 @@ function readFrom(from: readonly Source[], scope: Scope, usage: Usage, around: S
 function readSource(source: Source, scope: Scope, usage: Usage, around: Surroundings): ScopeSource {
   let relation: Relation | undefined;
   let table: number | undefined;
+  let label: string | undefined;
   if (source.kind === "query") relation = traceQuery(source.query, source.lateral ? { ...around, scope } : around);
   else {
     relation = source.cte ? around.cte(source.name) : undefined;
     if (!relation)
-      ({ relation, index: table } = around.context.table(source.name, source.line, source.target === true));
+      ({ relation, index: table, label } = around.context.table(source.name, source.line, source.target === true));
   }
   usage.inputs.push(relation.usage);
   around.context.spend(relation.columns.length);
   return {
     name: source.alias ?? (source.kind === "table" ? source.name : ""),
     aliased: source.alias !== undefined,
+    label,
     table: source.columns ? undefined : table,
     columns: source.columns ? renamedInOrder(relation.columns, source.columns) : relation.columns,
     filterOnly: source.filterOnly === true,

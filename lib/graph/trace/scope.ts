@@ -9,6 +9,8 @@ export interface ScopeSource {
   /** What qualifies its columns: its alias, or else the table's name as written. */
   name: string;
   aliased: boolean;
+  /** What a message calls it, where that is not `name`. */
+  label?: string;
   /** Set for a real table. */
   table?: number;
   columns: readonly Column[];
@@ -87,8 +89,8 @@ function candidates(sources: readonly ScopeSource[], name: string, skipFilterOnl
   return found;
 }
 
-const labelOf = ({ name, columns }: ScopeSource): string =>
-  name || (columns[0]?.origins[0]?.via?.text.slice(0, 60) ?? "a subquery");
+const labelOf = ({ label, name, columns }: ScopeSource): string =>
+  label || name || (columns[0]?.origins[0]?.via?.text.slice(0, 60) ?? "a subquery");
 
 /** One column, with an edge to each candidate in doubt where they do not all come from the same place. */
 function oneOf(name: string, { columns, holders }: Candidates): Column | undefined {

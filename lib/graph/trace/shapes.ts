@@ -63,7 +63,7 @@ export class Shapes {
 
   /** The table as a query sees it. A path has the columns of the table that is stored there. */
   columns(table: number): Column[] {
-    const { fullName, twin } = at(this.tables, table);
+    const { fullName, twin, columnDescriptions = {} } = at(this.tables, table);
     const own = at(this.shapes, table);
     const { defined = [this.star], except, written } = own.defined || twin === undefined ? own : at(this.shapes, twin);
     const tablePrint = hashText(fullName);
@@ -76,7 +76,13 @@ export class Shapes {
         name,
         origins,
         print: tablePrint,
-        star: { except, includes: new Set(written.map((other) => at(this.strings.list, other))) },
+        star: {
+          except,
+          includes: new Set([
+            ...written.map((other) => at(this.strings.list, other)),
+            ...Object.keys(columnDescriptions),
+          ]),
+        },
       };
     });
   }
@@ -143,6 +149,7 @@ export class Shapes {
         complete,
         prints: names.map((name) => printOf.get(name) ?? 0),
         rowsPrint: addHashes(rowsPrint, starPrint),
+        ...(defined.includes(this.star) && { starred: true as const }),
       };
     });
   }

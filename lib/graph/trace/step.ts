@@ -119,8 +119,13 @@ function contextFor(step: Step, tracing: Tracing, read: (access: Access) => Rela
         return { relation: { columns: [unknownColumn(STAR, `${name} could not be found`)], usage: newUsage() } };
       const relation = relations.get(access) ?? read(access);
       relations.set(access, relation);
-      if (at(tracing.tables, access.table).transient) return { relation };
-      return { relation: isTarget ? { columns: relation.columns, usage: newUsage() } : relation, index: access.table };
+      const { transient, name: label } = at(tracing.tables, access.table);
+      if (transient) return { relation, label };
+      return {
+        relation: isTarget ? { columns: relation.columns, usage: newUsage() } : relation,
+        index: access.table,
+        label,
+      };
     },
     untraced: (reason, line) => tracing.edges.note(place(line), reason),
     missing(column, table, line) {

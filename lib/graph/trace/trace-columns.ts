@@ -9,7 +9,7 @@ import { usagesBehind } from "./relation.ts";
 import { Shapes, Strings } from "./shapes.ts";
 import { type Tracing, traceStep } from "./step.ts";
 
-/** Traces every step in dependency order, holding the queries of a script only while it has steps to come. */
+/** Traces every step in dependency order, letting go of each script after its last step. It uses the steps up. */
 export function traceColumns({ graph, steps, givenColumns, untraced }: Linked): Graph {
   const strings = new Strings();
   const shapes = new Shapes(graph.tables, givenColumns, strings);
@@ -35,11 +35,12 @@ export function traceColumns({ graph, steps, givenColumns, untraced }: Linked): 
     if (step.statement) {
       const { script } = step.statement.sql;
       const statements = opened.get(script) ?? statementsOf(script);
-      if (lastOfScript.get(script) === step) opened.delete(script);
-      else opened.set(script, statements);
+      opened.set(script, statements);
+      if (lastOfScript.get(script) === step) for (const held of [opened, lastOfScript]) held.delete(script);
       statement = statements[step.statement.index];
     }
     traceStep(step, statement, tracing);
+    step.statement = undefined;
     for (const table of expiring.get(step) ?? []) release(table, tracing);
     if (lastOfTask.get(step.task) === step) edges.endTask(step.task);
   }
