@@ -28,12 +28,13 @@ export function dag(graph: TaskGraph, query: Selection = {}): Dag {
   const { limit = Number.POSITIVE_INFINITY } = query;
   const nodes = shown.members.slice(0, limit).map((members, node): DagNode => {
     const tasks = members.map((task) => at(graph.tasks, task));
-    const { pipeline, group, file } = at(tasks, 0);
+    const { repository, pipeline, group, file } = at(tasks, 0);
     return {
       name: at(shown.names, node),
       stage: stageOf.get(node) ?? null,
-      pipeline,
-      ...(level !== "pipeline" && { group, file }),
+      ...(repository !== undefined && { repository }),
+      pipeline: level === "repository" ? at(shown.names, node) : pipeline,
+      ...((level === "flowgroup" || level === "action") && { group, file }),
       groups: new Set(tasks.map((task) => task.group)).size,
       tasks: tasks.length,
       external: [...new Set(tasks.flatMap((task) => task.external))].sort(),
@@ -65,7 +66,7 @@ function withTasksBetween(graph: TaskGraph, selected: number[]): number[] {
 
 /** A folder or file is in the stage of its last task. */
 function stagesFor(graph: TaskGraph, involved: number[], shown: RollUp, level: Level): number[][] {
-  const units = rollUp(graph, involved, (task) => (inFolder(graph, task) ? "action" : level));
+  const units = rollUp(graph, involved, (task) => (level !== "repository" && inFolder(graph, task) ? "action" : level));
   const shownAs = (unit: number): number | undefined =>
     at(units.members, unit)
       .map((task) => shown.nodeOf.get(task))

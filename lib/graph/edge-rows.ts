@@ -30,6 +30,8 @@ export const AMBIGUOUS = 8;
 export const NAMES_PASS = 16;
 /** The target has several such edges, so a given name may have come along another. */
 export const NAMES_UNSURE = 32;
+/** Seen at run time, not read from code. */
+export const OBSERVED = 64;
 
 export const rowCount = (rows: EdgeRows): number => rows.length / WIDTH;
 export const cell = (rows: EdgeRows, row: number, field: number): number => rows[row * WIDTH + field] as number;

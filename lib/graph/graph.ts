@@ -41,6 +41,8 @@ export interface GraphTask {
   external: string[];
   /** It only declares tables, so the DAG leaves it out. */
   declaration?: true;
+  /** In a graph that joins several. */
+  repository?: string;
   aliases?: string[];
   tags?: string[];
   owner?: string;

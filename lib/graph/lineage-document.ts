@@ -1,7 +1,7 @@
 import { at, compareText, defined } from "../model/collections.ts";
 import type { ColumnEdge, IndirectEdge, Lineage, LineageNode, Untraced } from "../model/documents.ts";
 import { columnsOf } from "./columns.ts";
-import { AMBIGUOUS, cell, Field, hasBit, isIndirect, kindOf, NAMES_UNSURE } from "./edge-rows.ts";
+import { AMBIGUOUS, cell, Field, hasBit, isIndirect, kindOf, NAMES_UNSURE, OBSERVED } from "./edge-rows.ts";
 import { type Graph, NONE } from "./graph.ts";
 import type { Hop } from "./walk.ts";
 
@@ -14,13 +14,15 @@ export function addEdge(edges: Edges, graph: Graph, row: number, hop?: Hop): voi
   const value = (field: number): number => cell(graph.edges, row, field);
   const source = graph.tables[value(Field.source)]?.name ?? null;
   const target = graph.tables[value(Field.target)]?.name ?? null;
-  const task = at(graph.tasks, value(Field.task)).name;
+  const { name: task, repository } = at(graph.tasks, value(Field.task));
   const file = at(graph.strings, value(Field.file));
   const line = value(Field.line);
   const walked = hop && { direction: hop.direction, depth: hop.depth };
+  const observed = hasBit(graph.edges, row, OBSERVED) || undefined;
+  const origin = (observed || repository) && defined({ observed, repository });
   const kind = kindOf(graph.edges, row);
   if (kind === "table") {
-    edges.tables.push({ source, target, task, file, line, ...walked });
+    edges.tables.push({ source, target, task, file, line, ...walked, ...origin });
     return;
   }
   const name = (field: number): string => hop?.through ?? graph.strings[value(field)] ?? "";
@@ -40,7 +42,7 @@ export function addEdge(edges: Edges, graph: Graph, row: number, hop?: Hop): voi
   }
   if (hasBit(graph.edges, row, AMBIGUOUS) || (hop?.through !== undefined && hasBit(graph.edges, row, NAMES_UNSURE)))
     edge.ambiguous = true;
-  if (walked) Object.assign(edge, walked);
+  if (walked || origin) Object.assign(edge, walked, origin);
 }
 
 export function nodesFor(graph: Graph, tables: Iterable<number>): LineageNode[] {

@@ -14,8 +14,10 @@ export interface RollUp {
   feeds: number[][];
 }
 
-export const nameAt = (level: Level, task: GraphTask): string =>
-  level === "pipeline" ? task.pipeline : level === "flowgroup" ? task.group : task.name;
+export const nameAt = (level: Level, task: GraphTask): string => {
+  if (level === "repository") return task.repository ?? "this repository";
+  return level === "pipeline" ? task.pipeline : level === "flowgroup" ? task.group : task.name;
+};
 
 export const inFolder = (graph: TaskGraph, task: GraphTask): boolean =>
   at(graph.projects, task.project).pipelines === "folders";

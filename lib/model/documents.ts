@@ -85,12 +85,16 @@ export const LineageQueryEntries = {
 export type LineageQuery = v.InferOutput<v.ObjectSchema<typeof LineageQueryEntries, undefined>>;
 
 export const LEVELS = ["pipeline", "flowgroup", "action"] as const;
-export type Level = (typeof LEVELS)[number];
+/** Above pipelines, in a graph that joins several repositories. */
+const ALL_LEVELS = ["repository", ...LEVELS] as const;
+export type Level = (typeof ALL_LEVELS)[number];
 
 const DagNodeSchema = v.object({
   name: v.string(),
   /** From 0, and null where a cycle leaves no order. */
   stage: v.nullable(v.number()),
+  /** In an answer that spans repositories. */
+  repository: v.optional(v.string()),
   pipeline: v.string(),
   /** Absent at pipeline level. */
   group: v.optional(v.string()),
@@ -102,13 +106,13 @@ const DagNodeSchema = v.object({
 });
 
 export const DagSchema = v.object({
-  level: v.picklist(LEVELS),
+  level: v.picklist(ALL_LEVELS),
   /** In discovery order. */
   nodes: v.array(DagNodeSchema),
   edges: v.array(v.object({ source: v.string(), target: v.string(), tables: v.array(v.string()) })),
   stages: v.array(v.array(v.string())),
   /** `path` ends where it starts. `rollUp` marks a loop that the tasks themselves do not have. */
-  cycles: v.array(v.object({ level: v.picklist(LEVELS), path: v.array(v.string()), rollUp: v.boolean() })),
+  cycles: v.array(v.object({ level: v.picklist(ALL_LEVELS), path: v.array(v.string()), rollUp: v.boolean() })),
   external: v.array(v.string()),
   diagnostics: v.array(DiagnosticSchema),
   /** The limit left out some nodes. */
@@ -118,7 +122,7 @@ export type DagNode = v.InferOutput<typeof DagNodeSchema>;
 export type Dag = v.InferOutput<typeof DagSchema>;
 
 export const DagQueryEntries = {
-  level: v.optional(v.picklist([...LEVELS, "group", "task"])),
+  level: v.optional(v.picklist([...ALL_LEVELS, "group", "task"])),
   select: v.optional(v.string()),
   exclude: v.optional(v.string()),
   pipeline: v.optional(v.string()),

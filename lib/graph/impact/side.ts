@@ -57,8 +57,8 @@ export function rowsReading({ graph, table }: Side, column?: string): number[] {
 }
 
 export function placeOf(graph: Graph, { task, file, line }: TaskPlace): Place {
-  const { name, owner } = at(graph.tasks, task);
-  return { task: name, file, line, ...defined({ owner }) };
+  const { name, owner, repository } = at(graph.tasks, task);
+  return { task: name, file, line, ...defined({ owner, repository }) };
 }
 
 export function placeOfRow(graph: Graph, row: number): Place {
