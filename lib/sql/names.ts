@@ -162,7 +162,7 @@ export function isBareAlias(p: Parser, followers: ReadonlySet<string>): boolean 
     const next = p.peek();
     return next === "," || (next === "from" && followers !== AFTER_TABLE && !p.is("delete") && !p.is("fetch"));
   }
-  if (p.word === "keys" && p.peek() === "(") return false;
+  if ((p.word === "keys" && p.peek() === "(") || (p.word === "before" && p.peek() === "system_time")) return false;
   // A label: `retry:`
   return !(p.peek() === ":" && p.startsLine());
 }

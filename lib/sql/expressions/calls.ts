@@ -24,7 +24,7 @@ const OPTION_WORDS = words(`
   ignore respect nulls null absent on error empty overflow truncate count with without conditional unconditional array
   object wrapper unique keys keep omit quotes scalar string true false unknown json pretty ascii strict conversion
   by ref content boolean mode natural language query expansion deterministic preserve strip whitespace indent no
-  rename add fields encoding utf8 not`);
+  rename add fields encoding utf8 utf16 utf32 not`);
 
 /** From the opening parenthesis of a call to the end of its FILTER, WITHIN GROUP and OVER clauses. */
 export function readCall(p: Parser, terms: Terms, name: string): number {

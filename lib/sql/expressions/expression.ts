@@ -12,10 +12,10 @@ import { readType } from "./types.ts";
 
 const NEGATABLE = words("in between like ilike rlike regexp glob match similar member");
 /** Operators that are common as aliases too, so they count only before an operand. */
-const SOFT_OPERATORS = words("div mod xor overlaps escape glob match regexp rlike ilike contains");
+const SOFT_OPERATORS = words("div mod xor overlaps escape glob match regexp rlike ilike contains concat");
 const ENDS_ITEM = words(", ) ; from as");
 const PREFIXES = words("+ - ~ ! @ | & # ^");
-const PREFIX_WORDS = words("prior connect_by_root binary variadic");
+const PREFIX_WORDS = words("prior approximate connect_by_root binary variadic");
 const IS_TESTS = words(
   "null true false unknown nan infinite json normalized document empty present a of nfc nfd nfkc nfkd",
 );
@@ -109,6 +109,10 @@ function readOperator(p: Parser, terms: Terms): number {
       return p.takeAll("similar", "to") ? mixWord(print, "similar") : 0;
     case "sounds":
       return p.takeAll("sounds", "like") ? mixWord(print, "sounds") : 0;
+    case "multiset":
+      if (!/^(?:union|except|intersect)$/.test(p.peek())) return 0;
+      print = mix(p.takePrint(), p.takePrint());
+      return p.is("all") || p.is("distinct") ? mix(print, p.takePrint()) : print;
     case "member":
       return p.takeAll("member", "of") ? mixWord(print, "member") : 0;
     case "at":

@@ -67,7 +67,11 @@ function readWord(p: Parser, terms: Terms): number {
   if (print === undefined) {
     if (RESERVED.has(word)) p.fail("an expression");
     if (next === "(") return readReference(p, terms);
-    if (CONSTANTS.has(word) || p.syntax.constants.has(word) || isWholePlaceholder(word)) print = p.takePrint();
+    if (p.syntax.constants.has(word)) {
+      terms.name = word;
+      return p.takePrint();
+    }
+    if (CONSTANTS.has(word) || isWholePlaceholder(word)) print = p.takePrint();
     else if (LITERAL_TYPES.has(word) && isLiteralText(p)) print = mix(p.takePrint(), readValue(p, terms));
     else return readReference(p, terms);
   }

@@ -15,7 +15,7 @@ export const FIXED_COLUMNS = byFunction({
   strtok_split_to_table: "seq index value",
   string_split: "value",
   openjson: "key value type",
-  "jsonb_each json_each_text jsonb_each_text each": "key value",
+  "json_each jsonb_each json_each_text jsonb_each_text each": "key value",
   "json_array_elements jsonb_array_elements json_array_elements_text jsonb_array_elements_text": "value",
   "variant_explode variant_explode_outer": "pos key value",
   "explode explode_outer": "col",
@@ -23,7 +23,7 @@ export const FIXED_COLUMNS = byFunction({
 });
 
 /** Columns that the same functions have for other inputs, or in other dialects. */
-export const MAY_HAVE_MORE = words("explode explode_outer posexplode posexplode_outer string_split");
+export const MAY_HAVE_MORE = words("explode explode_outer posexplode posexplode_outer string_split json_each");
 
 /** Built-in table functions of one column, which takes the name of the function or of its alias. */
 export const ONE_COLUMN = words(`
@@ -32,7 +32,7 @@ export const ONE_COLUMN = words(`
 
 /** Built-in table functions that read no table, and whose columns depend on their arguments. */
 export const OPEN_COLUMNS = words(`
-  inline inline_outer stack json_tuple parse_url_tuple json_each json_tree json_to_record json_to_recordset
+  inline inline_outer stack json_tuple parse_url_tuple json_tree json_to_record json_to_recordset
   jsonb_to_record jsonb_to_recordset json_populate_record json_populate_recordset jsonb_populate_record
   jsonb_populate_recordset generator openxml nodes xmlsequence cast repeat repeat_row collations sql_keywords`);
 

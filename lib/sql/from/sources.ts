@@ -138,6 +138,9 @@ export function skipTableOptions(p: Parser): void {
     else if ((VERSIONS.has(p.word) && next === "as" && p.peek(2) === "of") || (p.word === "as" && next === "of")) {
       p.next(3);
       readExpression(p, new Terms(p));
+    } else if (p.takeAll("before", "system_time")) {
+      p.take("transaction");
+      readExpression(p, new Terms(p));
     } else if (p.word === "tablesample" || (p.word === "sample" && (next === "(" || p.peek(2) === "("))) {
       p.next();
       skipSample(p);

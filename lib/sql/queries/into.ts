@@ -22,7 +22,8 @@ export function readInto(p: Parser): void {
     while (FILE_OPTIONS.has(p.word) || p.kind === Kind.String || p.peek(-1) === "set") p.next();
     return;
   }
-  const isVariable = p.kind === Kind.Variable || p.is(":") || p.block.variables.has(p.word) || p.peek() === ",";
+  const isVariable =
+    p.kind === Kind.Variable || p.is(":") || p.block.variables.has(p.word) || p.peek() === "," || p.peek(3) === ",";
   if (p.take("strict") || collects || isVariable) {
     p.into = { kind: "variables", names: readVariableNames(p) };
     return;

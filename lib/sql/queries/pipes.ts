@@ -37,16 +37,19 @@ export function readPipeStage(p: Parser, input: Query): Query {
   }
 
   const star: Star = { star: true, line };
-  const keepsAliases = p.is("where") || p.is("order") || p.is("limit") || p.is("offset") || p.is("extend");
-  const select = isOpen(input, keepsAliases) ? input : selectOf([enclosed(p, input, line)], [star]);
+
+  const select = isOpen(input) ? input : selectOf([enclosed(p, input, line)], [star]);
   const first = p.at;
   if (p.take("select")) {
     readQuantifiers(p, select);
     select.outputs = readOutputs(p);
     readSelectClauses(p, select, p.aggregates.length);
   } else if (p.take("extend") || p.take("window")) {
-    for (const output of readOutputs(p)) select.outputs.push(output);
-    readSelectClauses(p, select, p.aggregates.length);
+    // As a source beside the others, the new columns leave the aliases of those in scope.
+    const added = selectOf([], readOutputs(p));
+    readSelectClauses(p, added, p.aggregates.length);
+    p.wrap();
+    select.from.push({ kind: "query", query: added, line, lateral: true });
   } else if (p.take("set")) select.outputs = [{ ...star, replace: readList(p, readReplacement) }];
   else if (p.take("drop")) select.outputs = [{ ...star, except: readList(p, () => p.name()) }];
   else if (p.take("rename")) select.outputs = [{ ...star, rename: readList(p, readRenaming) }];
@@ -61,8 +64,8 @@ export function readPipeStage(p: Parser, input: Query): Query {
   return select;
 }
 
-function isOpen(query: Query, mayBeExtended: boolean): query is Select {
-  if (query.kind !== "select" || query.ctes || (query.outputs.length > 1 && !mayBeExtended)) return false;
+function isOpen(query: Query): query is Select {
+  if (query.kind !== "select" || query.ctes || query.outputs.length > 1) return false;
   const [first] = query.outputs;
   return first !== undefined && "star" in first && Object.keys(first).length === 2;
 }
@@ -72,12 +75,17 @@ function enclosed(p: Parser, input: Query, line: number): Source {
   p.wrap();
   const source = querySource(input, line);
   if (input.kind !== "select") return source;
-  const [only, second] = input.from;
-  const alias = only && qualifierOf(only);
-  if (second === undefined && alias !== undefined) source.alias = alias;
-  if (second === undefined || !isOpen(input, true)) return source;
-  // After a join, the aliases must outlive EXTEND: the next stage reads the same sources and sees what was added.
-  p.untraced("a pipe stage after EXTEND on a join may name the join's tables, which are no longer told apart");
+  const [alias, ...others] = input.from.flatMap((inner) => qualifierOf(inner) ?? []);
+  if (alias === undefined) return source;
+  if (others.length === 0) return { ...source, alias };
+  const aliases = new Set([alias, ...others]);
+  for (let at = p.at; at < p.tokens.count && p.wordAt(at) !== "|>" && p.wordAt(at) !== ";"; at++) {
+    if (aliases.has(p.wordAt(at)) && p.wordAt(at + 1) === ".") {
+      p.untraced(
+        `after SET, DROP or RENAME in a pipe, "${p.wordAt(at)}" is not told from the other tables of its join`,
+      );
+    }
+  }
   return source;
 }
 

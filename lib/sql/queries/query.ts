@@ -20,7 +20,8 @@ export function startsQuery(p: Parser, index: number): boolean {
   if (word === "select" || word === "from") return true;
   const next = p.wordAt(index + 1);
   if (word === "with") return next !== "(";
-  if (word === "values") return next === "(" ? p.wordAt(index - 1) !== "," : next === "row" || next === "";
+  if (word === "values")
+    return next === "(" ? p.wordAt(index - 1) !== "," : next === "row" || next === "" || next === "current";
   if (word !== "table" && word !== "pivot" && word !== "unpivot") return false;
   return p.isName(index + 1 - p.at) || (next === "(" && word !== "table");
 }

@@ -36,6 +36,8 @@ export function readSelectBody(p: Parser, select: Select): void {
   const aggregates = p.aggregates.length;
   p.expect("select");
   readQuantifiers(p, select);
+  // PL/pgSQL lets INTO come first.
+  if (p.is("into") && p.block.open > 0) readInto(p);
   if (!p.is("from") || !p.syntax.emptySelects) select.outputs = readOutputs(p);
   if (p.word === "into" || p.word === "bulk") readInto(p);
   if (p.take("from")) readFrom(p, select);

@@ -34,9 +34,9 @@ export function readRoutine(p: Parser): void {
   const introduced = skipToBody(p);
   if (p.kind === Kind.String && isSql) readQuotedBody(p, kind);
   else if (isSql && !p.atEnd() && !p.is("external") && !p.is("language")) {
+    p.block.declaring = introduced && startsDeclarations(p, kind);
     const isValue = kind === "macro" || (kind === "function" && introduced && !p.block.declaring && !startsBody(p));
     if (!isValue && !p.is("return")) {
-      p.block.declaring = introduced && !startsBody(p) && p.syntax.declareSections;
       p.continues = true;
       // With no BEGIN, T-SQL's body runs to the end of the batch, and MySQL's is one statement.
       if (!p.is("begin") && !p.block.declaring && !p.is("declare") && !p.syntax.optionalSemicolons)
@@ -51,10 +51,13 @@ export function readRoutine(p: Parser): void {
 }
 
 function startsBody(p: Parser): boolean {
-  if (p.is("return") || p.is("begin") || p.is("declare")) return true;
-  return STATEMENT_WORDS.has(p.word)
-    ? !p.is("if") || p.syntax.optionalSemicolons
-    : p.syntax.declareSections && p.isName(1) && p.hasLater("begin") && !p.is("case");
+  return STATEMENT_WORDS.has(p.word) && (!p.is("if") || p.syntax.optionalSemicolons);
+}
+
+/** Oracle declares straight after IS: `total number; BEGIN`. */
+function startsDeclarations(p: Parser, kind: string): boolean {
+  if (!p.syntax.declareSections || startsBody(p) || !p.isName() || !p.isName(1) || p.is("case")) return false;
+  return kind === "package" || p.hasLater("begin");
 }
 
 /** A function's value: a query or an expression. It is no model, so only what it reads is kept. */
@@ -104,7 +107,13 @@ function skipToBody(p: Parser): boolean {
   while (!p.atEnd()) {
     if (p.takeAll("execute", "as") || p.takeAll("exec", "as")) p.next();
     else if (p.take("as") || p.take("is")) return true;
-    else if (p.is("returns") && p.peekKind() === Kind.Variable) {
+    else if (p.takeAll("returns", "trigger")) {
+      // Their table is named only by the trigger, which is listed as untraced.
+      for (const row of ["new", "old"]) {
+        declareVariable(p, row);
+        p.block.records.add(row);
+      }
+    } else if (p.is("returns") && p.peekKind() === Kind.Variable) {
       const name = p.peek();
       p.next(3);
       declareVariable(p, name);

@@ -20,6 +20,7 @@ export function endsSkipping(p: Parser): boolean {
     !/^(?:cascade|set|no|restrict|current_timestamp)$/.test(next) &&
     p.startsLine();
   if (CONTINUERS.has(previous) && !isSetting && !(previous === "on" && isSwitch(p))) return false;
+  if (next === "external" && p.peek(2) === "database") return false;
   if (p.is("with")) return p.isName(1) && p.peek(2) === "as" && p.peek(3) === "(";
   if (!p.syntax.equalsAliases)
     return p.startsLine() && MOVES_DATA.has(p.word) && next !== "on" && next !== "," && next !== "=";
@@ -39,4 +40,12 @@ export function skipStatement(p: Parser, own = 0): void {
     if (p.is("case")) while (!p.atEnd() && !p.take("end")) p.skip();
     else p.skip();
   }
+  p.continues ||= !p.atEnd();
+}
+
+/** A command to the client ends with its line. */
+export function skipLine(p: Parser): void {
+  do p.next();
+  while (!p.atEnd() && !p.startsLine());
+  p.continues = true;
 }

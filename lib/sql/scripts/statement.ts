@@ -18,7 +18,7 @@ import * as control from "./control-flow.ts";
 import { readAssignment, readDeclaration, readDeclare, readFetch, readOpen, readSet, readUse } from "./declarations.ts";
 import { readCall, readExecute } from "./quoted-sql.ts";
 import { readDo } from "./routines.ts";
-import { skipStatement } from "./skipping.ts";
+import { skipLine, skipStatement } from "./skipping.ts";
 import { assignVariables, holdRows } from "./variables.ts";
 
 /** Statements that move no data between tables. */
@@ -27,7 +27,7 @@ const WITHOUT_LINEAGE = words(`
   desc truncate refresh msck repair reset unset lock unlock checkpoint reindex cluster discard listen unlisten notify
   deallocate close move pragma install attach detach uncache clear add list ls remove rm undrop print raise raiserror
   throw goto break continue leave iterate exit null signal resignal get waitfor dbcc backup save revert reconfigure
-  kill flush check checksum purge help reassign security fsck reorg generate sync summarize enable disable prompt
+  kill flush check checksum purge help reassign security fsck reorg generate sync summarize enable disable
   whenever spool define undefine audit noaudit runstats compute invalidate stop setuser force shutdown xa change handler
   connect disconnect pipe`);
 
@@ -90,7 +90,11 @@ export function readStatement(p: Parser): void {
   else if ((word === "bulk" && next === "insert") || (word === "import" && /^(?:table|external)$/.test(next)))
     readBulkLoad(p);
   else if (word === "constraint" && p.peek(2) === "expect") skipStatement(p, 1);
-  else if (word === ":" && next === "setvar") p.moveTo(p.at + 4);
+  else if (word === ":" && next === "setvar") skipLine(p);
+  else if (p.takeAll("using", "external", "function")) {
+    while (!p.is("select") && !p.is("with")) p.skip();
+    readDataStatement(p);
+  } else if (word === "prompt") skipLine(p);
   else if (word === "call" && p.take(word)) readCall(p, "CALL");
   else if (WITHOUT_LINEAGE.has(word) || (word === "load" && p.peek(2) === ";")) skipStatement(p, 1);
   else if (NOT_FOLLOWED.has(word)) {

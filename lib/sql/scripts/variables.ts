@@ -38,7 +38,8 @@ export function useVariable(p: Parser, terms: Terms, path: string[]): number | u
   const [name = "", field] = path;
   const variable = p.block.variables.get(name);
   // In `v.x`, `v` is more likely a table's alias unless the variable is known to hold rows.
-  if (variable === undefined || (field !== undefined && p.queryDepth > 0 && variable.holders.length === 0))
+  if (variable === undefined) return undefined;
+  if (field !== undefined && p.queryDepth > 0 && variable.holders.length === 0 && !p.block.records.has(name))
     return undefined;
   for (const holder of variable.holders) terms.addSubquery(heldValue(holder, field, p.line()));
   return variable.holders.length > 0 ? SUBQUERY : hashOf(name);

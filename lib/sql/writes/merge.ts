@@ -43,7 +43,12 @@ export function readMerge(p: Parser): Select {
   }
 
   const merge = { ...base, target, sources, clauses, size: p.at - conditionStart + sources.length };
-  if (!p.is("when")) p.fail("WHEN");
+  if (p.takeAll("remove", "duplicates")) {
+    p.write({
+      ...targetOf(p, base.table, "insert"),
+      query: selectOf([{ ...target, filterOnly: true }, ...sources], [{ star: true, line: target.line }], clauses),
+    });
+  } else if (!p.is("when")) p.fail("WHEN");
   while (p.take("when")) readWhen(p, merge);
   p.takeAll("else", "ignore");
   return selectOf([target, ...sources], [], clauses);

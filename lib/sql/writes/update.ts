@@ -31,6 +31,9 @@ export function readUpdate(p: Parser, returning: Returning): Select {
   for (const { path, value } of assignments) {
     const source = (path.length > 1 && changeable && findSource(changeable, path.at(-2) ?? "")) || first;
     if (source === undefined) continue;
+    if (path.length === 1 && changeable && changeable.filter(({ kind }) => kind === "table").length > 1) {
+      p.untraced(`SET ${path[0]} names no table, so it is taken to be a column of the first`);
+    }
     const tableName = source.kind === "table" ? lastPart(source.name) : undefined;
     const outputs = changes.get(source) ?? [];
     outputs.push({ ...value, name: assignedColumn(path, [source.alias, tableName]) });
@@ -61,7 +64,7 @@ function readEachOther(p: Parser, changed: Source[]): void {
 export function readDelete(p: Parser, returning: Returning): Select {
   const scope = selectOf([], []);
   readModifiers(p, scope);
-  p.take("from");
+  if (p.syntax.equalsAliases || !p.takeAll("history", "from")) p.take("from");
   const named = selectOf([], []);
   readFrom(p, named);
   returning.read(p);

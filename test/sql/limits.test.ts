@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { lineageOf } from "./cases.ts";
+
+const many = (count, item, separator) => Array.from({ length: count }, (_, index) => item(index)).join(separator);
+
+const LARGE = {
+  "2,000 UNION ALL branches": [many(2000, (n) => `select a from t${n}`, " union all "), 2000],
+  "5,000 columns": [`select ${many(5000, (n) => `c${n}`, ", ")} from t`, 5000],
+  "10,000 terms joined by OR": [`select ${many(10000, (n) => `a = ${n}`, " or ")} as hit from t`, 1],
+  "40 CTEs that each read the one before twice": [
+    `with c0 as (select a from t), ${many(40, (n) => `c${n + 1} as (select x.a + y.a as a from c${n} x, c${n} y)`, ", ")} select a from c40`,
+    1,
+  ],
+  "150 nested subqueries": [`${"select a from (".repeat(150)}select a from t${") x".repeat(150)}`, 1],
+};
+
+for (const [title, [sql, edges]] of Object.entries(LARGE)) {
+  test(`traces ${title}`, async () => {
+    for (const dialect of ["generic", "mysql"]) {
+      const { columns, diagnostics } = await lineageOf(sql, dialect);
+      assert.deepEqual([columns.length, diagnostics], [edges, []]);
+    }
+  });
+}
+
+const DEEP = {
+  parentheses: `select ${"(".repeat(5000)}a${")".repeat(5000)} from t`,
+  calls: `select ${"f(".repeat(5000)}a${")".repeat(5000)} from t`,
+  subqueries: `${"select a from (".repeat(5000)}select a from t${") x".repeat(5000)}`,
+  cases: `select ${"case when a then ".repeat(5000)}1${" end".repeat(5000)} from t`,
+  "pipe stages": `from t ${"|> select a ".repeat(5000)}`,
+  pivots: `select * from t ${"unpivot (v for k in (a)) ".repeat(5000)}`,
+};
+
+for (const [title, sql] of Object.entries(DEEP)) {
+  test(`refuses ${title} past the limit, and reads the next statement`, async () => {
+    const { tables, diagnostics } = await lineageOf(`${sql};\ncreate table u as select b from v`, "generic");
+    assert.deepEqual(
+      diagnostics.map(({ code }) => code),
+      ["HW-SQL-002"],
+    );
+    assert.ok(tables.some(({ source, target }) => source === "v" && target === "u"));
+  });
+}

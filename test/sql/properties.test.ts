@@ -1,0 +1,100 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import fc from "fast-check";
+import { DIALECTS } from "../../lib/model/options.ts";
+import { syntaxOf } from "../../lib/sql/dialects.ts";
+import { grammarReader } from "../../lib/sql/grammars/grammar-reader.ts";
+import { readSql, readText } from "../../lib/sql/read-sql.ts";
+import { CASES, lineageOf, linesOf } from "./cases.ts";
+
+const RUNS = { seed: 20240501, numRuns: 80 };
+const oneOf = fc.constantFrom;
+
+/** Queries over the aliases L and R, as tokens with one space between them. */
+const column = fc.tuple(oneOf("L", "R"), oneOf("id", "amt", "kind")).map((path) => path.join("."));
+const { value } = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 2 },
+    column,
+    oneOf("1", "'eu'", "( select max( z.n ) from s.z z )"),
+    fc.tuple(tie("value"), oneOf("+", "*", "-"), tie("value")).map((parts) => parts.join(" ")),
+    fc.tuple(tie("value"), tie("value")).map(([a, b]) => `coalesce( ${a} , ${b} )`),
+    fc.tuple(column, tie("value")).map(([a, b]) => `case when ${a} > 0 then ${b} else null end`),
+    column.map((a) => `cast( ${a} as char )`),
+  ),
+}));
+const query = fc
+  .tuple(
+    fc.array(value, { minLength: 1, maxLength: 3 }),
+    oneOf("join", "left join"),
+    column,
+    oneOf("", " order by L.id desc"),
+  )
+  .map(([values, join, filter, tail]) => {
+    const outputs = values.map((text, index) => `${text} as c${index}`).join(" , ");
+    return `select ${outputs} from s.a L ${join} s.b R on L.id = R.id where ${filter} is not null${tail}`;
+  });
+
+test("wrapping, renaming aliases, and changing case, spacing or comments leave lineage as it was", async () => {
+  const rewrite = oneOf(
+    (sql) => `with w as (${sql}) select * from w`,
+    (sql) => `select w.* from (${sql}) w`,
+    (sql) => sql.replace(/\bL\b/g, "lhs").replace(/\bR\b/g, "b2"),
+    (sql) => sql.toUpperCase(),
+    (sql) => sql.replaceAll(" ", " /* from x */\n\t"),
+    (sql) => sql.replaceAll(" ", " -- , y\n"),
+  );
+  const edges = async (sql, dialect) => {
+    const lineage = await lineageOf(sql, dialect);
+    return [linesOf(lineage), lineage.columns.map((edge) => edge.kind)];
+  };
+  await fc.assert(
+    fc.asyncProperty(query, rewrite, oneOf(...DIALECTS), async (sql, rewritten, dialect) => {
+      const before = await edges(sql, dialect);
+      assert.ok(before[0].includes("join s.a.id s.b.id"));
+      assert.deepEqual(await edges(rewritten(sql), dialect), before);
+    }),
+    RUNS,
+  );
+});
+
+test("a cut or mutated statement never throws", async () => {
+  await fc.assert(
+    fc.asyncProperty(
+      oneOf(...CASES),
+      oneOf(...CASES),
+      fc.nat(),
+      fc.nat(),
+      async ({ sql, dialect }, other, cut, resume) => {
+        const head = sql.slice(0, cut % sql.length);
+        for (const text of [head, head + other.sql.slice(resume % other.sql.length)]) {
+          const { diagnostics, outline } = await readSql(text, dialect);
+          assert.ok(outline.filter((statement) => statement.untraced).length >= diagnostics.length);
+          await lineageOf(text, dialect);
+        }
+      },
+    ),
+    { ...RUNS, numRuns: 150 },
+  );
+});
+
+for (const dialect of DIALECTS.filter((name) => syntaxOf(name).grammarFirst)) {
+  test(`the two readers give the same record where both accept (${dialect})`, async () => {
+    const syntax = syntaxOf(dialect);
+    const grammar = await grammarReader(syntax);
+    let accepted = 0;
+    const read = (p) => {
+      const result = grammar.read(p);
+      if (result) accepted++;
+      return result;
+    };
+    const agree = (sql) => {
+      const ours = readText(sql, syntax);
+      if (ours.diagnostics.length === 0)
+        assert.deepEqual(readText(sql, syntax, { first: true, read }).statements, ours.statements);
+    };
+    fc.assert(fc.property(query, agree), { ...RUNS, numRuns: 60 });
+    for (const { sql } of CASES) agree(sql);
+    assert.ok(accepted >= 30, `the grammar accepted only ${accepted}`);
+  });
+}
