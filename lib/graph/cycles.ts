@@ -1,9 +1,10 @@
 import { at, compareText, groupBy } from "../model/collections.ts";
 import type { Diagnostic } from "../model/diagnostic.ts";
 import type { Dag, Level } from "../model/documents.ts";
-import { components, digraphOf, loopThrough } from "./digraph.ts";
+import { derived } from "./derived.ts";
+import { components, digraphOf, hasLoop, loopThrough } from "./digraph.ts";
 import type { GraphTask, TaskGraph } from "./graph.ts";
-import { inFolder, rollUp, runningTasks } from "./roll-up.ts";
+import { inFolder, leadersOf, rollUp, runningTasks } from "./roll-up.ts";
 
 const MOST_CYCLES = 20;
 
@@ -12,17 +13,27 @@ export interface Cycle extends Readonly<Dag["cycles"][number]> {
   tasks: GraphTask[];
 }
 
+const verdicts = derived((_graph: TaskGraph) => new Map<Level, boolean>());
+
+/** Nearly every graph has no loop, which is much cheaper to show than it is to find one. */
+function loopsAt(graph: TaskGraph, level: Level): boolean {
+  const loops = verdicts(graph).get(level) ?? hasLoop(graph.dependencies, leadersOf(graph, level, "named"));
+  verdicts(graph).set(level, loops);
+  return loops;
+}
+
 /** One loop for each knot of nodes. Folders are not units of deployment, so only tasks can loop there. */
 export function cyclesAt(graph: TaskGraph, tasks: readonly number[], level: Level): Cycle[] {
-  const { names, members, feeds, nodeOf } = rollUp(graph, tasks, (task) => (inFolder(graph, task) ? "action" : level));
+  if (!loopsAt(graph, level)) return [];
+  const { names, members, feeds, nodeOf } = rollUp(graph, tasks, level, "named");
   const component = components(feeds);
   const knots = [...groupBy(names.keys(), (node) => component[node]).values()].filter((nodes) => nodes.length > 1);
   if (knots.length === 0) return [];
   const taskKnot = components(digraphOf(graph.tasks.length, graph.dependencies));
   const crossing = graph.dependencies.filter(
-    ({ source, target }) => taskKnot[source] === taskKnot[target] && nodeOf.get(source) !== nodeOf.get(target),
+    ({ source, target }) => taskKnot[source] === taskKnot[target] && nodeOf[source] !== nodeOf[target],
   );
-  const onTaskCycle = new Set(crossing.map(({ source }) => nodeOf.get(source)));
+  const onTaskCycle = new Set(crossing.map(({ source }) => nodeOf[source]));
   return knots.slice(0, MOST_CYCLES).flatMap((nodes) => {
     const start = nodes.reduce((a, b) => (compareText(at(names, a), at(names, b)) <= 0 ? a : b));
     const tasksOf = (path: number[]): GraphTask[] =>
@@ -45,7 +56,5 @@ export function cycleDiagnostic(graph: TaskGraph, { level, path, rollUp: isRollU
 }
 
 export function taskCycleDiagnostics(graph: TaskGraph): Diagnostic[] {
-  const component = components(digraphOf(graph.tasks.length, graph.dependencies));
-  if (new Set(component).size === graph.tasks.length) return [];
   return cyclesAt(graph, runningTasks(graph), "action").map((cycle) => cycleDiagnostic(graph, cycle));
 }

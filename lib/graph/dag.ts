@@ -2,8 +2,8 @@ import { append, at, compareText } from "../model/collections.ts";
 import { type Dag, type DagNode, type DagQuery, LEVELS, type Level } from "../model/documents.ts";
 import { cycleDiagnostic, cyclesAt } from "./cycles.ts";
 import { digraphOf, reachable, reversed } from "./digraph.ts";
-import type { TaskGraph } from "./graph.ts";
-import { inFolder, type RollUp, rollUp, runningTasks } from "./roll-up.ts";
+import { NONE, type TaskGraph } from "./graph.ts";
+import { type RollUp, rollUp, runningTasks } from "./roll-up.ts";
 import { type Selection, selectTasks } from "./select.ts";
 import { stagesOf } from "./stages.ts";
 
@@ -18,7 +18,7 @@ export function levelOf(graph: TaskGraph, { level }: DagQuery): Level {
 export function dag(graph: TaskGraph, query: Selection = {}): Dag {
   const level = levelOf(graph, query);
   const selected = selectTasks(graph, query);
-  const shown = rollUp(graph, selected, () => level);
+  const shown = rollUp(graph, selected, level);
   const involved = withTasksBetween(graph, selected);
   const cycles = LEVELS.toReversed().flatMap((above) => cyclesAt(graph, involved, above));
   const hasOrder = cycles.every((cycle) => cycle.rollUp && !(level === "pipeline" && cycle.level === "pipeline"));
@@ -66,11 +66,9 @@ function withTasksBetween(graph: TaskGraph, selected: number[]): number[] {
 
 /** A folder or file is in the stage of its last task. */
 function stagesFor(graph: TaskGraph, involved: number[], shown: RollUp, level: Level): number[][] {
-  const units = rollUp(graph, involved, (task) => (level !== "repository" && inFolder(graph, task) ? "action" : level));
+  const units = rollUp(graph, involved, level, level === "repository" ? undefined : "named");
   const shownAs = (unit: number): number | undefined =>
-    at(units.members, unit)
-      .map((task) => shown.nodeOf.get(task))
-      .find((node) => node !== undefined);
+    shown.nodeOf[at(units.members, unit).find((task) => shown.nodeOf[task] !== NONE) ?? NONE];
   const latest = new Map<number, number>();
   for (const [unit, stage] of stagesOf(units, (candidate) => shownAs(candidate) !== undefined)) {
     const node = shownAs(unit);
@@ -83,9 +81,11 @@ function stagesFor(graph: TaskGraph, involved: number[], shown: RollUp, level: L
 
 function edgesOf(graph: TaskGraph, { names, nodeOf, feeds }: RollUp, limit: number): Dag["edges"] {
   const tables = new Map<number, string[]>();
-  const key = (source = Number.NaN, target = Number.NaN): number => source * names.length + target;
-  for (const { source, target, table } of graph.dependencies)
-    append(tables, key(nodeOf.get(source), nodeOf.get(target)), at(graph.tables, table).name);
+  const key = (source: number, target: number): number => (source + 1) * (names.length + 1) + target;
+  for (const { source, target, table } of graph.dependencies) {
+    if (nodeOf[source] !== nodeOf[target])
+      append(tables, key(at(nodeOf, source), at(nodeOf, target)), at(graph.tables, table).name);
+  }
   return feeds.slice(0, limit).flatMap((targets, source) =>
     targets
       .filter((target) => target < limit)

@@ -97,3 +97,28 @@ export function withoutOptionalLoops<Item extends Arc>(size: number, arcs: Item[
   const component = components(digraphOf(size, arcs));
   return arcs.filter(({ source, target, optional }) => !optional || component[source] !== component[target]);
 }
+
+/** Whether arcs make a loop once each node is replaced by its leader. An arc within one leader's nodes does not count. */
+export function hasLoop(arcs: readonly Arc[], leaders: Int32Array): boolean {
+  const waiting = new Int32Array(leaders.length);
+  const firstArc = new Int32Array(leaders.length).fill(-1);
+  const nextArc = new Int32Array(arcs.length);
+  arcs.forEach((arc, index) => {
+    const source = at(leaders, arc.source);
+    const target = at(leaders, arc.target);
+    if (source === target) return;
+    nextArc[index] = at(firstArc, source);
+    firstArc[source] = index;
+    waiting[target] = at(waiting, target) + 1;
+  });
+  const ready: number[] = [];
+  for (let node = 0; node < waiting.length; node++) if (waiting[node] === 0) ready.push(node);
+  for (const node of ready) {
+    for (let index = at(firstArc, node); index >= 0; index = at(nextArc, index)) {
+      const target = at(leaders, at(arcs, index).target);
+      waiting[target] = at(waiting, target) - 1;
+      if (waiting[target] === 0) ready.push(target);
+    }
+  }
+  return ready.length < leaders.length;
+}

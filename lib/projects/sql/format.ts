@@ -11,13 +11,13 @@ import { isLoneQuery, statementTasks } from "../statement-tasks.ts";
 import { modelNames } from "./model-names.ts";
 import { withUniqueNames } from "./task-names.ts";
 
-const NOTEBOOK_HEADER = "-- Databricks notebook source";
+const NOTEBOOK_HEADER = /^\s*--\s*Databricks\s+notebook\s+source/;
 
 /** A .sql file may be a notebook, which only its first line tells. */
 const sqlFileReader: Reader<{ script: Script; notebook?: true }> = {
   name: "sql-file",
   async read(text, dialect) {
-    if (!text.startsWith(NOTEBOOK_HEADER)) return { script: await sqlReader.read(text, dialect) };
+    if (!NOTEBOOK_HEADER.test(text)) return { script: await sqlReader.read(text, dialect) };
     const { readSqlNotebook } = await import("../spark/sql-notebook.ts");
     return { script: await readSqlNotebook(text, dialect), notebook: true };
   },
