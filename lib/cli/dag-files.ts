@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import type { Level } from "../model/documents.ts";
 import { HeadwaterError } from "../model/errors.ts";
 import { type JobConfigFile, jobConfigFile } from "../projects/lhp/attachment.ts";
-import { lhpYamlReader } from "../projects/lhp/files.ts";
+import { lhpYamlReader } from "../projects/lhp/reader.ts";
 import { decodeText } from "../readers/decode.ts";
 import type { DagFormat } from "../render/dag.ts";
 import { print } from "./terminal.ts";

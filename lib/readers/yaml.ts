@@ -36,7 +36,9 @@ export function childOf({ value, lines }: YamlDocument, key: string | number): Y
 
 /** The line of the value at `path`, or of the nearest thing around it. */
 export function lineAt(document: YamlDocument, path: readonly (string | number)[]): number {
-  return firstLine(path.reduce(childOf, document).lines);
+  let part = document;
+  for (const key of path) part = childOf(part, key);
+  return firstLine(part.lines);
 }
 
 export function firstLine(lines: LineTree): number {

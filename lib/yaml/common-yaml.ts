@@ -16,7 +16,7 @@ const QUOTED = /"[^"\\]*(?:\\[\s\S][^"\\]*)*"|'[^']*(?:''[^']*)*'/y;
 
 /**
  * Reads the YAML that most configuration is written in, many times faster than the `yaml` package: mappings, lists,
- * plain and quoted scalars, `|` blocks and comments. For all else, errors included, it gives undefined. Like PyYAML,
+ * plain and quoted scalars, `|` and `>` blocks and comments. For all else, errors included, it gives undefined. Like PyYAML,
  * it takes continuation lines of `[…]`, `{…}` and quotes at any indentation.
  */
 export function readCommonYaml(text: string, wordBooleans: boolean): YamlDocument[] | undefined {
@@ -71,8 +71,9 @@ class Cursor {
         this.at++;
         items.push(this.entryValue(indent, true, lines, depth));
       }
-      siblings.push(lines);
-      return items;
+      // A copy has no spare room, and a large project has tens of thousands of these.
+      siblings.push(lines.slice());
+      return items.slice();
     }
     let key = this.match(KEY);
     if (key === undefined) return undefined;
@@ -83,7 +84,7 @@ class Cursor {
       if (this.indent < indent) break;
       key = (this.indent === indent && this.match(KEY)) || giveUp();
     }
-    siblings.push(lines);
+    siblings.push(lines.slice());
     return mapping;
   }
 
@@ -99,9 +100,9 @@ class Cursor {
       siblings.push(line);
       return null;
     }
-    if (first === "|") {
+    if (first === "|" || first === ">") {
       siblings.push(line + 1);
-      return this.literal(indent);
+      return this.blockScalar(indent, first === ">");
     }
     if (inList) {
       this.indent = this.at - this.lineStart;
@@ -152,7 +153,7 @@ class Cursor {
     return collection;
   }
 
-  private literal(parentIndent: number): string {
+  private blockScalar(parentIndent: number, folds: boolean): string {
     const { text } = this;
     const strip = text[this.at + 1] === "-";
     this.at += strip ? 2 : 1;
@@ -170,7 +171,10 @@ class Cursor {
     }
     while (rows.at(-1) === "") rows.pop();
     this.skipToContent();
-    return rows.join("\n") + (strip ? "" : "\n");
+    // Folding spares lines that are indented further, which is left to the full parser.
+    if (folds && rows.some((row) => row.startsWith(" "))) throw UNCOMMON;
+    const joined = rows.join("\n");
+    return (folds ? joined.replace(/\n+/g, (breaks) => breaks.slice(1) || " ") : joined) + (strip ? "" : "\n");
   }
 
   /** Leaves to the full parser a repeated key, one that is not a string, and names such as `__proto__`. */

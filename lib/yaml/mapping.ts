@@ -54,21 +54,15 @@ export function rewritten(
 ): Json {
   if (typeof value === "string") return rewrite(value, path);
   if (typeof value !== "object" || value === null) return value;
-  const inside = (key: string | number, item: Json): Json => {
-    path.push(key);
+  let result = value as Mapping;
+  const isList = Array.isArray(value);
+  for (const key of Object.keys(value)) {
+    const item = result[key] ?? null;
+    path.push(isList ? Number(key) : key);
     const next = rewritten(item, rewrite, path);
     path.pop();
-    return next;
-  };
-  if (Array.isArray(value)) {
-    const items = value.map((item, index) => inside(index, item));
-    return items.every((item, index) => item === value[index]) ? value : items;
-  }
-  let result = value;
-  for (const key in value) {
-    const next = inside(key, value[key] ?? null);
-    if (next === value[key]) continue;
-    if (result === value) result = { ...value };
+    if (next === item) continue;
+    if (result === value) result = (isList ? [...value] : { ...value }) as Mapping;
     result[key] = next;
   }
   return result;

@@ -27,6 +27,11 @@ list:
 - - -3
 ---
 other: "tab\\there"
+folded: >-
+  one
+  two
+
+  three
 `;
 
 test("both parsers give the same values and lines", () => {

@@ -2,6 +2,7 @@ import { unknownName } from "../../model/errors.ts";
 import type { Json } from "../../model/task.ts";
 import { isMapping, type Mapping, mappingOf, textOf } from "../../yaml/mapping.ts";
 import { type ProjectFiles, type Site, siteAt } from "./files.ts";
+import { canonical, writtenName } from "./namespace.ts";
 
 export type ActionType = "load" | "transform" | "write" | "test";
 
@@ -12,6 +13,9 @@ export interface Action {
   /** The sub-type, or undefined for one that LHP does not have. */
   kind: string | undefined;
   fields: Mapping;
+  /** The canonical names of the view and the table that it makes. */
+  view: string | undefined;
+  table: string | undefined;
   /** The valid entries of `depends_on`. */
   dependsOn: string[];
   site: Site;
@@ -61,13 +65,17 @@ export function checkedAction(files: ProjectFiles, fields: Mapping, site: Site):
   }
   checkShapes(files, ACTION_SHAPES, fields, site);
   const written = kindOf(type, fields);
-  const kind = KINDS[type].find((known) => known === written);
+  const kind = KINDS[type].includes(written ?? "") ? written : undefined;
   if (!kind) {
     const cause =
       written === undefined ? "names no sub-type" : `has an ${unknownName("sub-type", written, KINDS[type])}`;
     files.error("LHP-ACT-001", `${type} ${name} ${cause} (one of ${KINDS[type].join(", ")})`, site);
   }
-  return { name, type, kind, fields, dependsOn: declaredReads(files, fields, site), site };
+  const target = textOf(fields.target);
+  const filled = writtenName(fields);
+  const view = target && canonical(target);
+  const table = filled && canonical(filled);
+  return { name, type, kind, fields, view, table, dependsOn: declaredReads(files, fields, site), site };
 }
 
 function isActionType(type: Json | undefined): type is ActionType {

@@ -1,17 +1,11 @@
 import * as v from "valibot";
 import { type Diagnostic, placed } from "../../model/diagnostic.ts";
-import type { Reader } from "../../readers/reader.ts";
 import { textReader } from "../../readers/text.ts";
-import { childOf, lineAt, type YamlDocument, type YamlRecord, yamlReader } from "../../readers/yaml.ts";
+import { childOf, lineAt, type YamlDocument, yamlReader } from "../../readers/yaml.ts";
 import type { KeyPath } from "../../yaml/mapping.ts";
 import type { LinkContext, Project } from "../format.ts";
 import { folderOf } from "../paths.ts";
-
-/** LHP reads YAML 1.1, where `flag: no` is false. */
-export const lhpYamlReader: Reader<YamlRecord> = {
-  name: "lhp-yaml",
-  read: async (text) => (await import("../../yaml/read-yaml.ts")).readYaml(text, { wordBooleans: true }),
-};
+import { type LhpRecord, lhpYamlReader } from "./reader.ts";
 
 /** A part of a YAML file, as it was written. */
 export interface Site extends YamlDocument {
@@ -19,8 +13,9 @@ export interface Site extends YamlDocument {
 }
 
 export function siteAt(site: Site, ...path: KeyPath): Site {
-  const { value, lines } = path.reduce<YamlDocument>(childOf, site);
-  return { file: site.file, value, lines };
+  let part: YamlDocument = site;
+  for (const key of path) part = childOf(part, key);
+  return { file: site.file, value: part.value, lines: part.lines };
 }
 
 export function startOf(file: string): Site {
@@ -77,7 +72,7 @@ export class ProjectFiles {
     return this.context.record(file, textReader);
   }
 
-  yaml(file: string): YamlRecord | undefined {
+  yaml(file: string): LhpRecord | undefined {
     return this.context.record(file, lhpYamlReader) ?? this.context.record(file, yamlReader);
   }
 

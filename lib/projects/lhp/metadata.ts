@@ -1,7 +1,8 @@
 import { hashText } from "../../model/hash.ts";
-import type { Output, Projection, Query } from "../../model/query.ts";
-import { type ParsedStatement, type Script, statementsOf } from "../../model/script.ts";
+import type { Output, Projection } from "../../model/query.ts";
+import type { Script } from "../../model/script.ts";
 import { textsOf } from "../../yaml/mapping.ts";
+import { withLastQuery } from "./last-query.ts";
 import type { MetadataColumn } from "./settings.ts";
 import type { Step } from "./step.ts";
 
@@ -54,21 +55,6 @@ function withColumns(script: Script, expressions: [string, string][]): Script {
     ];
     return { kind: "select", from: [{ kind: "query", line, query }], outputs };
   });
-}
-
-/** A DAG never reads the statements, so they are made only on demand. */
-export function withLastQuery(script: Script, change: (query: Query, line: number) => Query): Script {
-  return {
-    outline: script.outline,
-    diagnostics: script.diagnostics,
-    get statements(): ParsedStatement[] {
-      const statements = statementsOf(script);
-      const last = statements.findLast(({ query }) => query);
-      return statements.map((statement) =>
-        statement === last && last.query ? { ...last, query: change(last.query, last.line) } : statement,
-      );
-    },
-  };
 }
 
 function output(name: string, text: string, line: number): Output {

@@ -1,5 +1,12 @@
 import { type Mapping, mappingOf, textOf, textsOf, without } from "../../yaml/mapping.ts";
 
+/** The form in which names are compared: no backticks, no spaces around parts, lower case. */
+export function canonical(name: string): string {
+  if (!/[`\s]/.test(name)) return name.toLowerCase();
+  const parts = name.replaceAll("`", "").split(".");
+  return parts.map((part) => part.trim().toLowerCase()).join(".");
+}
+
 /** The last layer: turns the old `database:` into `catalog` and `schema`. Gives undefined where it has no catalog. */
 export function withoutDatabase(action: Mapping): Mapping | undefined {
   const isLoad = action.type === "load";

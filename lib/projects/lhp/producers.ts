@@ -1,42 +1,24 @@
 import { groupBy } from "../../model/collections.ts";
 import type { TableRef } from "../../model/task.ts";
-import { textOf } from "../../yaml/mapping.ts";
-import { writtenName } from "./namespace.ts";
 import type { Flowgroup } from "./resolve.ts";
-
-/** The form in which names are compared: no backticks, no spaces around parts, lower case. */
-export function canonical(name: string): string {
-  if (!/[`\s]/.test(name)) return name.toLowerCase();
-  const parts = name.replaceAll("`", "").split(".");
-  return parts.map((part) => part.trim().toLowerCase()).join(".");
-}
 
 /** All that a project's actions make: views, each seen by its own pipeline only, and tables, seen by all. */
 export class Producers {
-  private readonly root: string;
   private readonly views = new Map<string, Map<string, TableRef>>();
   private readonly tables = new Map<string, { table: TableRef; pipeline: string }>();
   /** `schema.table` → the tables of that name, in any catalog or none. */
   private shortNames: Map<string, TableRef[]> | undefined;
 
   constructor(root: string, flowgroups: Flowgroup[]) {
-    this.root = root;
     for (const { pipeline, actions } of flowgroups) {
-      for (const { fields } of actions) {
-        const view = textOf(fields.target);
-        if (view !== undefined) this.view(pipeline, view);
-        const name = canonical(writtenName(fields) ?? "");
-        if (name && !this.tables.has(name)) this.tables.set(name, { table: { name }, pipeline });
+      const views = this.views.get(pipeline) ?? new Map<string, TableRef>();
+      const transientIn = root + pipeline;
+      this.views.set(pipeline, views);
+      for (const { view, table: name } of actions) {
+        if (view !== undefined) views.set(view, { name: view, transientIn });
+        if (name !== undefined && !this.tables.has(name)) this.tables.set(name, { table: { name }, pipeline });
       }
     }
-  }
-
-  view(pipeline: string, written: string): TableRef {
-    const name = canonical(written);
-    const views = this.views.get(pipeline) ?? new Map<string, TableRef>();
-    const view = views.get(name) ?? { name, transientIn: this.root + pipeline };
-    this.views.set(pipeline, views.set(name, view));
-    return view;
   }
 
   /** What a canonical name means in a pipeline: a view or a table, the tables that it could be, or nothing. */

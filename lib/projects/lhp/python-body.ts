@@ -7,7 +7,7 @@ import type { PythonModule } from "../../python/syntax.ts";
 import type { EntryCall, TableUse } from "../../python/table-use.ts";
 import { type KeyPath, textOf } from "../../yaml/mapping.ts";
 import { siteAt } from "./files.ts";
-import { canonical } from "./producers.ts";
+import { canonical } from "./namespace.ts";
 import { type Body, NOT_OPENED, warnOfUnreadSql } from "./sql-body.ts";
 import { spellingIn } from "./sql-text.ts";
 import type { Destination, Linking, Step } from "./step.ts";

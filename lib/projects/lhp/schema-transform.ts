@@ -1,7 +1,7 @@
 import type { Json } from "../../model/task.ts";
 import { isMapping, mappingOf, textOf, textsOf } from "../../yaml/mapping.ts";
 import { readYaml } from "../../yaml/read-yaml.ts";
-import { withLastQuery } from "./metadata.ts";
+import { withLastQuery } from "./last-query.ts";
 import { contentOf, schemaFile } from "./schema-files.ts";
 import { column } from "./sql-text.ts";
 import type { Step } from "./step.ts";

@@ -57,7 +57,9 @@ export async function runSql(
   elsewhere?: { dialect: Dialect; table(name: string): TableRef },
 ): Promise<void> {
   if (step.trusted) return step.opaque(NOT_OPENED, output);
-  const script = await step.project.context.readSql(text, elsewhere?.dialect ?? "databricks");
+  const { files, context } = step.project;
+  const stored = elsewhere ? undefined : files.yaml(file)?.scripts?.find((entry) => entry[0] === text);
+  const script = stored?.[1] ?? (await context.readSql(text, elsewhere?.dialect ?? "databricks"));
   warnOfUnreadSql(step, script, file, lineOffset);
   const [source] = step.sources;
   const spell = (name: string): string => spellingIn(text, name);

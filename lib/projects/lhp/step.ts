@@ -4,8 +4,8 @@ import { textOf } from "../../yaml/mapping.ts";
 import type { LinkContext } from "../format.ts";
 import type { Action } from "./actions.ts";
 import { blueprintTag, type ReadWarning } from "./attachment.ts";
-import { sourceNames, writtenName } from "./namespace.ts";
-import { canonical, type Producers } from "./producers.ts";
+import { canonical, sourceNames } from "./namespace.ts";
+import type { Producers } from "./producers.ts";
 import type { Flowgroup, ResolvedProject } from "./resolve.ts";
 
 /** What the actions of one project share while they become tasks. */
@@ -50,6 +50,9 @@ export class Step {
       line: action.site.file === file ? this.line : lineAt(flowgroup.site, ["use_template"]),
       entity: "PIPELINE",
       sql: [],
+      // Present from the start, so that all tasks have one shape.
+      bind: undefined,
+      reads: undefined,
       description: textOf(action.fields.description),
       tags: flowgroup.blueprint === undefined ? undefined : [blueprintTag(flowgroup.blueprint)],
     };
@@ -62,9 +65,9 @@ export class Step {
 
   /** Where the rows of a load or a transform go. */
   get view(): Destination | undefined {
-    const target = textOf(this.action.fields.target);
-    if (target === undefined) return undefined;
-    const { name, transientIn } = this.project.producers.view(this.flowgroup.pipeline, target);
+    const name = this.action.view;
+    if (name === undefined) return undefined;
+    const transientIn = this.project.files.root + this.flowgroup.pipeline;
     return { name, transientIn, mode: "create", type: "VIEW" };
   }
 
@@ -105,13 +108,13 @@ export class Step {
   async select(from: TableRef, sql: (input: string) => string, output: Destination | undefined): Promise<void> {
     const input = INPUT + this.task.sql.length;
     const script = await this.project.context.readSql(sql(input), "generic");
-    this.bind(input, from);
     const [error] = script.diagnostics;
-    if (!error) this.task.sql.push({ script, file: this.action.site.file, lineOffset: this.line - 1, output });
-    else {
+    if (error) {
       this.read(from);
-      this.opaque(`one of its columns or conditions is not SQL: ${error.message}`, output);
+      return this.opaque(`one of its columns or conditions is not SQL: ${error.message}`, output);
     }
+    this.bind(input, from);
+    this.task.sql.push({ script, file: this.action.site.file, lineOffset: this.line - 1, output });
   }
 
   /** The rows of several tables, joined by column name. */
@@ -121,24 +124,26 @@ export class Step {
     }
   }
 
+  appendSources(sql: (input: string) => string, output: Destination): Promise<void> | void {
+    if (!this.sources.length) return this.opaque("it has no source", output);
+    const from = this.sources.map((name) => this.match(name));
+    return this.append(from, sql, output);
+  }
+
   read(table: TableRef): void {
     this.refuseOwn(table);
-    const same = (other: TableRef): boolean => other.name === table.name && other.transientIn === table.transientIn;
-    if (this.task.reads?.some(same)) return;
-    for (const { script } of this.task.sql) {
-      const mentions = script.outline.flatMap(({ reads }) => reads);
-      if (mentions.some(({ name }) => same(this.bound?.get(name) ?? { name }))) return;
-    }
-    this.task.reads = [...(this.task.reads ?? []), table];
+    const { reads } = this.task;
+    if (reads && includes(reads, table)) return;
+    if (this.bound && includes(this.bound.values(), table)) return;
+    if (reads) reads.push(table);
+    else this.task.reads = [table];
   }
 
   /** The linker lets a task read what it writes, but a pipeline's dataset cannot be defined by itself. */
   private refuseOwn({ name, transientIn }: TableRef): void {
-    const { fields, site } = this.action;
-    const own = transientIn === undefined ? writtenName(fields) : textOf(fields.target);
-    if (own === undefined || canonical(own) !== name) return;
+    if (name !== (transientIn === undefined ? this.action.table : this.action.view)) return;
     const message = `circular dependency detected: ${this.task.name} -> ${this.task.name} (it reads ${name}, which it makes)`;
-    this.project.files.error("LHP-DEP-001", message, site);
+    this.project.files.error("LHP-DEP-001", message, this.action.site);
   }
 
   write(table: TableRef): void {
@@ -173,4 +178,9 @@ export class Step {
     const advice = `${message} Name what it reads in the action's depends_on.`;
     this.project.files.report({ code, severity: "warning", message: advice, file, line });
   }
+}
+
+function includes(tables: Iterable<TableRef>, { name, transientIn }: TableRef): boolean {
+  for (const table of tables) if (table.name === name && table.transientIn === transientIn) return true;
+  return false;
 }

@@ -3,8 +3,7 @@ import { textsOf } from "../../yaml/mapping.ts";
 import type { Action } from "./actions.ts";
 import { runLoad } from "./loads.ts";
 import { addMetadata } from "./metadata.ts";
-import { writtenName } from "./namespace.ts";
-import { canonical } from "./producers.ts";
+import { canonical } from "./namespace.ts";
 import { hasSql, runSqlOf } from "./sql-body.ts";
 import { type Linking, Step } from "./step.ts";
 import { addQuarantine, runTransform } from "./transforms.ts";
@@ -34,13 +33,9 @@ export async function tasksOf(project: Linking): Promise<Task[]> {
 }
 
 function run(step: Step): Promise<void> | void {
-  const { type, kind, fields } = step.action;
+  const { type, kind, table } = step.action;
   if (kind === undefined) {
-    const table = writtenName(fields);
-    return step.opaque(
-      "its sub-type is unknown",
-      table === undefined ? step.view : { name: canonical(table), mode: "insert" },
-    );
+    return step.opaque("its sub-type is unknown", table === undefined ? step.view : { name: table, mode: "insert" });
   }
   if (type === "load") return runLoad(step);
   if (type === "transform") return runTransform(step);

@@ -1,5 +1,5 @@
 import { mappingOf, textOf } from "../../yaml/mapping.ts";
-import { canonical } from "./producers.ts";
+import { canonical } from "./namespace.ts";
 import { runPythonFile } from "./python-body.ts";
 import { runSchemaTransform } from "./schema-transform.ts";
 import { hasSql, runSqlOf } from "./sql-body.ts";

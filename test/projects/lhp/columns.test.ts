@@ -32,6 +32,12 @@ test("a delta load selects and filters", async () => {
   assert.deepEqual(uses(result), ["filter amt"]);
 });
 
+test("a condition that is not SQL costs the columns, not the table edge", async () => {
+  const result = await run([delta("c.s.in", { where_clause: ["amt > ("] }), write("c.s.out")]);
+  assert.deepEqual(tableEdges(result), ["c.s.in -> c.s.out"]);
+  assert.match(result.lineage().untraced[0].reason, /is not SQL/);
+});
+
 for (const [form, source, files] of [
   ["a YAML file", { schema: "s.yaml" }, { "s.yaml": { columns: [{ name: "Id" }, { name: "full name" }] } }],
   [

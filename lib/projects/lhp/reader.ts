@@ -1,0 +1,35 @@
+import { packed, type Script } from "../../model/script.ts";
+import type { Json } from "../../model/task.ts";
+import type { Reader } from "../../readers/reader.ts";
+import { sqlReader } from "../../readers/sql.ts";
+import type { YamlRecord } from "../../readers/yaml.ts";
+import { readYaml } from "../../yaml/read-yaml.ts";
+
+export interface LhpRecord extends YamlRecord {
+  /** The file's inline SQL, already read, so that linking reads only what some layer has changed. */
+  scripts?: [text: string, script: Script][];
+}
+
+/** LHP reads YAML 1.1, where `flag: no` is false. */
+export const lhpYamlReader: Reader<LhpRecord> = {
+  name: "lhp-yaml",
+  async read(text) {
+    const record = await readYaml(text, { wordBooleans: true });
+    if (!text.includes("sql:")) return record;
+    const texts = new Set<string>();
+    for (const { value } of record.documents) findSql(value, texts);
+    const scripts: LhpRecord["scripts"] = [];
+    for (const sql of texts) scripts.push([sql, packed(await sqlReader.read(sql, "databricks"))]);
+    return { ...record, scripts };
+  },
+};
+
+function findSql(value: Json | undefined, texts: Set<string>): void {
+  if (typeof value !== "object" || value === null) return;
+  if (Array.isArray(value)) {
+    for (const item of value) findSql(item, texts);
+    return;
+  }
+  if (typeof value.sql === "string" && !/\{\{|%\{/.test(value.sql)) texts.add(value.sql);
+  for (const key in value) findSql(value[key], texts);
+}
