@@ -5,6 +5,11 @@ import { readKnownText } from "./scripts/variables.ts";
 import { Kind } from "./tokens.ts";
 
 const FILE_FORMATS = words("delta parquet csv json orc avro text binaryfile iceberg hudi xml");
+/** Keywords that are common as aliases too. None of them is a keyword just before one of `AFTER_ALIAS`. */
+const SOFT_KEYWORDS = words(
+  "log start sample output lock use force ignore option sort cluster connect window watermark",
+);
+const AFTER_ALIAS = words(") ; on using where join left right inner full cross group order union");
 const ENDS_PATH = words(", ; ( )");
 
 export interface TableName extends TableMention {
@@ -160,6 +165,7 @@ export function isBareAlias(p: Parser, followers: ReadonlySet<string>): boolean 
   if (p.kind !== Kind.Word || RESERVED.has(p.word)) return false;
   if (followers.has(p.word) || (p.syntax.optionalSemicolons && STATEMENT_WORDS.has(p.word))) {
     const next = p.peek();
+    if (SOFT_KEYWORDS.has(p.word) && (AFTER_ALIAS.has(next) || p.peekKind() === Kind.End)) return true;
     return next === "," || (next === "from" && followers !== AFTER_TABLE && !p.is("delete") && !p.is("fetch"));
   }
   if ((p.word === "keys" && p.peek() === "(") || (p.word === "before" && p.peek() === "system_time")) return false;

@@ -10,7 +10,7 @@ import { loadGrammar } from "./load.ts";
 const MOST_TOKENS = 400;
 const MOST_NESTING = 3;
 const MOST_PREFIXES = 8;
-/** Tokens of one file that a grammar gets, since it is far slower than our reader. */
+/** Tokens of one file that a grammar gets, being far slower than our reader. Each level of nesting counts fourfold. */
 const MOST_TOKENS_IN_FILE = 20_000;
 
 /** Some grammars read these as something else, or drop them from the tree. */
@@ -23,7 +23,7 @@ export async function grammarReader(syntax: Syntax): Promise<OtherReader> {
     const { at: first, depth, deepest, queryDepth } = p;
     const shape = budget > 0 && p.block.variables.size === 0 ? measure(p) : undefined;
     if (shape === undefined) return undefined;
-    budget -= shape.end - first;
+    budget -= shape.cost;
     let query: Query | undefined;
     try {
       query = new Adapter(p, shape.selects).whole(astify(withoutComments(p, first, shape.end)));
@@ -38,14 +38,16 @@ export async function grammarReader(syntax: Syntax): Promise<OtherReader> {
 }
 
 /** Where the statement ends and its SELECTs are, if it is within the limits. */
-function measure(p: Parser): { end: number; selects: number[] } | undefined {
+function measure(p: Parser): { end: number; selects: number[]; cost: number } | undefined {
   const selects: number[] = [];
   let nesting = 0;
   let prefixes = 0;
+  let cost = 0;
   for (let at = p.at; at < p.at + MOST_TOKENS; at++) {
     const word = p.wordAt(at);
     const kind = p.tokens.kinds[at] ?? Kind.End;
-    if (word === ";" || kind === Kind.End) return { end: at, selects };
+    if (word === ";" || kind === Kind.End) return { end: at, selects, cost };
+    cost += 4 ** nesting;
     if (word === "select") selects.push(at);
     else if (word === "(" || word === "case") nesting++;
     else if (word === ")" || word === "end") nesting--;

@@ -1,7 +1,11 @@
 import type { Query } from "../../model/query.ts";
 import { Unreadable } from "../cursor.ts";
+import { STATEMENT_WORDS, words } from "../keywords.ts";
 import type { Parser } from "../parser.ts";
 import { readQuery } from "./query.ts";
+
+/** The statement around a query may go on with these. */
+const AFTER_QUERY = words("on as returning ) distributed definition");
 
 /** A statement's own query. Each of the two readers gets a try at what the other refuses. */
 export function readWholeQuery(p: Parser): Query {
@@ -9,13 +13,21 @@ export function readWholeQuery(p: Parser): Query {
   if (otherReader?.first) return otherReader.read(p) ?? readQuery(p);
   const first = p.at;
   try {
-    return readQuery(p);
+    const query = readQuery(p);
+    if (p.atEnd() || STATEMENT_WORDS.has(p.word) || AFTER_QUERY.has(p.word)) return query;
+    return secondTry(p, first) ?? query;
   } catch (error) {
-    if (!(error instanceof Unreadable)) throw error;
-    p.reading.wantsOtherReader = true;
-    p.moveTo(first);
-    const query = p.statement.untraced === undefined ? otherReader?.read(p) : undefined;
+    const query = error instanceof Unreadable ? secondTry(p, first) : undefined;
     if (query === undefined) throw error;
     return query;
   }
+}
+
+function secondTry(p: Parser, first: number): Query | undefined {
+  const stoppedAt = p.at;
+  p.reading.wantsOtherReader = true;
+  p.moveTo(first);
+  const query = p.statement.untraced === undefined ? p.reading.otherReader?.read(p) : undefined;
+  if (query === undefined) p.moveTo(stoppedAt);
+  return query;
 }
