@@ -93,3 +93,24 @@ test("an edge that was only seen at run time is drawn as observed", () => {
     ["both table", "seen observed"],
   );
 });
+
+function deepGraph(pairsInto) {
+  const cards = [card("0 0", 0)];
+  for (let index = 0; index < 120; index++)
+    cards.push(card(`${1 + (index % 20)} ${Math.floor(index / 20)}`, 1 + (index % 20)));
+  return layOut(diagramOf(cards, cards.slice(1).flatMap(pairsInto), true), METRICS);
+}
+
+test("a deep graph that drifts is stacked within a screen's height", () => {
+  assert.ok(deepGraph(({ id, layer }) => [[`${layer - 1} 0`, id]]).height < 400);
+});
+
+test("no link passes behind a card, where it would look like an edge of that card", () => {
+  const { cards, links } = deepGraph(({ id }) => [["0 0", id]]);
+  assert.ok(links.some(({ link }) => link.faint));
+  for (const { link, path } of links) {
+    const stretches = [...path.matchAll(/([\d.]+) ([\d.]+)H/g)].slice(0, -1).map(([, x, y]) => [Number(x), Number(y)]);
+    assert.equal(stretches.length, Number.parseInt(link.target.card, 10) - 1);
+    for (const [x, y] of stretches) assert.ok(!cards.some((box) => box.x === x && box.y < y && y < box.y + box.height));
+  }
+});

@@ -1,27 +1,28 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { after, before, test } from "node:test";
+import { onLoopback } from "../stand-ins/loopback.ts";
 import { button, expectCards, expectLabels, exported, launchChromium, watchedPage } from "./chromium.ts";
 import { SHOP } from "./shop.ts";
-import { listen, startServer } from "./test-server.ts";
+import { startServer } from "./test-server.ts";
 
 const LASTING = "a-lasting-token-for-these-tests";
 const NEAR_ORDERS = ["ref.rates, external", "staging.orders", "sales.orders", "mart.daily"];
 let browser: Awaited<ReturnType<typeof launchChromium>>;
 let server: Awaited<ReturnType<typeof startServer>>;
-let host: Awaited<ReturnType<typeof listen>>;
+let host: Awaited<ReturnType<typeof onLoopback>>;
 let hostMarkup = "";
 
 before(async () => {
-  host = await listen((_request, response) => {
+  host = await onLoopback(() => {
     const policy = `default-src 'none'; script-src ${server.origin}; connect-src ${server.origin}; frame-src ${server.origin}`;
-    response.writeHead(200, { "content-type": "text/html", "content-security-policy": policy });
-    response.end(`<!doctype html><title>Host</title>${hostMarkup}`);
+    const headers = { "content-type": "text/html", "content-security-policy": policy };
+    return new Response(`<!doctype html><title>Host</title>${hostMarkup}`, { headers });
   });
   server = await startServer({
     HEADWATER_TOKENS: `read:*:${createHash("sha256").update(LASTING).digest("hex")}`,
     HEADWATER_SIGNING_KEY: "a-signing-key-that-is-only-for-these-tests",
-    HEADWATER_ALLOWED_ORIGINS: host.origin,
+    HEADWATER_ALLOWED_ORIGINS: host.url,
   });
   await server.push("shop", SHOP);
   browser = await launchChromium();
@@ -41,11 +42,11 @@ async function shortLivedToken() {
 /** A page on another origin, with a strict policy, that notes the events and messages which reach it. */
 async function hostPage(t, markup) {
   hostMarkup = markup;
-  const page = await watchedPage(t, browser, [server.origin, host.origin]);
+  const page = await watchedPage(t, browser, [server.origin, host.url]);
   await page.addInitScript(`globalThis.heard = [];
     for (const type of ["headwater-select", "headwater-error"]) addEventListener(type, (event) => heard.push({ type, ...event.detail }));
     addEventListener("message", (event) => heard.push(event.data));`);
-  await page.goto(host.origin);
+  await page.goto(host.url);
   return page;
 }
 

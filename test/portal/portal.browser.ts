@@ -97,8 +97,9 @@ test("kinds of edge differ by more than colour", async (t) => {
 test("one more hop comes on request", async (t) => {
   const page = await visit(t, `${ORDERS}&depth=1`);
   await expectCards(page, AROUND_ORDERS.slice(1));
-  await button(page, "One more hop upstream of staging.orders").click();
+  await button(page, "One more hop upstream of staging.orders").press("Enter");
   await expectCards(page, AROUND_ORDERS);
+  assert.equal(await page.locator(".canvas:focus").count(), 1);
 });
 
 test("the DAG opens from pipeline to group to task, and Back returns", async (t) => {

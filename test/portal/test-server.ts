@@ -1,24 +1,10 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { getRequestListener } from "@hono/node-server";
 import { createApp } from "../../functions/app.ts";
 import { publish } from "../../functions/ingest/publish.ts";
 import { storeSource } from "../../functions/ingest/sources.ts";
 import { createLocalServices } from "../../functions/local-events.ts";
 import { planFiles } from "../../lib/projects/plan.ts";
 import { memoryObjectStore, memoryRecordStore } from "../../lib/stores/memory.ts";
-
-export async function listen(listener) {
-  const server = createServer(listener).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  return {
-    origin: `http://127.0.0.1:${server.address().port}`,
-    close() {
-      server.close();
-      server.closeAllConnections();
-    },
-  };
-}
+import { onLoopback } from "../stand-ins/loopback.ts";
 
 /** The real app on memory stores, with a clock that a test can move on. */
 export async function startServer(variables = {}) {
@@ -31,7 +17,7 @@ export async function startServer(variables = {}) {
     now: () => Date.now() + clock.ahead,
     log() {},
   });
-  const listening = await listen(getRequestListener(createApp(services).fetch, { overrideGlobalObjects: false }));
+  const { url: origin, close } = await onLoopback(createApp(services).fetch);
 
   async function push(repo, texts, details = {}) {
     const bytesOf = async (path) => new TextEncoder().encode(texts[path]);
@@ -43,5 +29,5 @@ export async function startServer(variables = {}) {
     await publish(services, repo, { branch: "main", files, ...details });
     await services.settled();
   }
-  return { ...listening, clock, push };
+  return { origin, close, clock, push };
 }

@@ -40,7 +40,9 @@ export function TablePage({ table }: { table: string }): JSX.Element {
   const place = usePlace();
   const answer = useAnswer(() => source.table(table), [source, table]);
   const details = answer.latest;
-  if (answer.failure) return <Waiting answer={answer} />;
+  // A table that was only seen at run time has lineage and no details. The graph says so if it has neither.
+  const isUnknown = answer.failure?.status === 404;
+  if (answer.failure && !isUnknown) return <Waiting answer={answer} />;
 
   const walk = walkAt(place, table);
   const onChange = (next: Walk): void => go(placeOfWalk(place, next), next.table === table ? "replace" : "assign");
@@ -49,7 +51,7 @@ export function TablePage({ table }: { table: string }): JSX.Element {
     onChange({ ...walk, trace: column === traced ? undefined : { table, column } });
   return (
     <div class="split">
-      <aside aria-label="About the table">
+      <aside aria-label="About the table" hidden={isUnknown}>
         {details && <TableAside table={details} traced={traced} onTrace={onTrace} />}
       </aside>
       <LineageView walk={walk} onChange={onChange} />

@@ -71,6 +71,10 @@ export function Canvas({ diagram, label, subject, chosenLink, handle, onGesture 
     const [was, is] = [before && boxOf(before.layout, before.anchor), boxOf(layout, before?.anchor)];
     if (was && is && before?.subject === subject && before.width === width) view.panBy(was.x - is.x, was.y - is.y);
     else view.open(layout, focusOf(layout));
+    // A button that was pressed may be gone, as after a hop, and the keyboard must not lose its place with it.
+    if (lastUsed.current?.isConnected === false && document.activeElement === document.body) {
+      canvas.current?.focus({ preventScroll: true });
+    }
     shown.current = { layout, subject, width, anchor: before?.anchor };
     handle.current = {
       zoom: (direction) => view.zoomBy(ZOOM_STEP ** direction),
@@ -142,9 +146,12 @@ export function Canvas({ diagram, label, subject, chosenLink, handle, onGesture 
 
 /** What should be in view: a lit path, or else the whole graph. Where that cannot be read, the card at its heart. */
 function focusOf({ cards, width, height }: Layout): Focus {
+  const left = Math.min(...cards.map(({ x }) => x));
+  const leftmost = cards.filter(({ x }) => x === left).sort((a, b) => a.y - b.y);
   const heart =
     cards.find(({ card }) => card.chosen || card.rows.some((row) => row.chosen)) ??
-    cards.find(({ card }) => card.start);
+    cards.find(({ card }) => card.start) ??
+    leftmost[Math.floor(leftmost.length / 2)];
   const lit = cards.filter(({ card }) => card.lit);
   if (lit.length === 0) return { area: { x: 0, y: 0, width, height }, heart };
   const [x, y] = [Math.min(...lit.map((box) => box.x)) - MARGIN, Math.min(...lit.map((box) => box.y)) - MARGIN];

@@ -19,10 +19,15 @@ export function lettering(fontFamily: string, narrow: boolean): Lettering {
   const context = document.createElement("canvas").getContext("2d");
   const indent = narrow ? PADDING : 34;
   const [least, most] = narrow ? [84, 150] : [150, 300];
+  const widths = new Map<string, number>();
   const measure = (text: string, face: Face): number => {
     if (!context) return text.length * 8;
+    const known = widths.get(face + text);
+    if (known !== undefined) return known;
     context.font = `${FONTS[face]} ${fontFamily}`;
-    return context.measureText(text).width;
+    const { width } = context.measureText(text);
+    widths.set(face + text, width);
+    return width;
   };
   return {
     indent,

@@ -40,7 +40,7 @@ export function LinkShape({ link, chosen, nameOf, onGesture, middle, ...route }:
   const kind = link.style === "table" ? "Edge" : `${link.style} edge`;
   return (
     <Stop
-      class={`link is-${link.style} ${classes({ lit: link.lit, dim: link.dim, folded: link.folded, chosen })}`}
+      class={`link is-${link.style} ${classes({ lit: link.lit, dim: link.dim, faint: link.faint, chosen })}`}
       label={`${kind} from ${name(link.source)} to ${name(link.target)}`}
       onChoose={() => onGesture({ type: "link", link })}
     >

@@ -2,13 +2,15 @@ import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from "
 import { compareText, groupBy } from "../../model/collections.ts";
 import { hashText } from "../../model/hash.ts";
 import type { Card, Diagram, Link } from "./diagram.ts";
+import { CARD_GAP, LINK_GAP, restack } from "./restack.ts";
 import type { Point } from "./route.ts";
 
 /** Dagre adds a node for each column that an edge passes. Past this many, the longest edges are not steered. */
-const PASSING_BUDGET = 600;
+const PASSING_BUDGET = 300;
 /** Dagre's order depends on where it starts, so a small graph gets several tries: as many as fit in this many edges. */
 const TRYING_BUDGET = 150;
 const MOST_TRIES = 8;
+const HOLD = "hold-";
 
 type DagreGraph = Graph<GraphLabel, NodeLabel, EdgeLabel>;
 
@@ -19,8 +21,8 @@ export interface Size {
 
 export interface Arrangement extends Size {
   centreOf(card: string): Point;
-  /** The points that a link passes between its two cards. */
-  waypointsOf(link: Link): Point[];
+  /** The points that a link passes between its two cards, unless it is a loop or too long to steer. */
+  waypointsOf(link: Link): Point[] | undefined;
 }
 
 interface Arc {
@@ -29,6 +31,9 @@ interface Arc {
   minlen: number;
   weight: number;
 }
+
+/** Choosing a card redraws the graph and moves nothing, so the last solution is kept. */
+let last: { problem: string; graph: DagreGraph } | undefined;
 
 /** Puts cards in columns, left to right, with few crossings. */
 export function arrange(diagram: Diagram, sizeOf: (card: Card) => Size, columnGap: number): Arrangement {
@@ -40,7 +45,19 @@ export function arrange(diagram: Diagram, sizeOf: (card: Card) => Size, columnGa
     label: { ...sizeOf(card), index, isFold: Boolean(card.folded) },
   }));
   const arcs = arcsOf(diagram, keyOf);
+  const problem = JSON.stringify([nodes, arcs, columnGap]);
+  if (last?.problem !== problem) last = { problem, graph: solve(nodes, arcs, columnGap) };
+  const { graph } = last;
+  const { width = 0, height = 0 } = graph.graph();
+  return {
+    width,
+    height,
+    centreOf: (card) => ({ x: graph.node(keyOf(card)).x ?? 0, y: graph.node(keyOf(card)).y ?? 0 }),
+    waypointsOf: ({ source, target }) => graph.edge(keyOf(source.card), keyOf(target.card))?.points?.slice(1, -1),
+  };
+}
 
+function solve(nodes: { key: string; label: Size }[], arcs: Arc[], columnGap: number): DagreGraph {
   const attempt = (seed: number): { graph: DagreGraph; crossings: number } => {
     const shuffled = <Item>(items: Item[]): Item[] =>
       items
@@ -48,7 +65,7 @@ export function arrange(diagram: Diagram, sizeOf: (card: Card) => Size, columnGa
         .sort((a, b) => a.place - b.place)
         .map(({ item }) => item);
     const graph: DagreGraph = new Graph();
-    graph.setGraph({ rankdir: "LR", nodesep: 10, edgesep: 5, ranksep: columnGap });
+    graph.setGraph({ rankdir: "LR", nodesep: CARD_GAP, edgesep: LINK_GAP, ranksep: columnGap });
     for (const { key, label } of shuffled(nodes)) graph.setNode(key, { ...label });
     for (const { from, to, ...label } of shuffled(arcs)) {
       if (!graph.hasNode(from)) graph.setNode(from, { width: 1, height: 1 });
@@ -71,13 +88,14 @@ export function arrange(diagram: Diagram, sizeOf: (card: Card) => Size, columnGa
     if (other.crossings < best.crossings) best = other;
   }
   const { graph } = best;
-  const { width = 0, height = 0 } = graph.graph();
-  return {
-    width,
-    height,
-    centreOf: (card) => ({ x: graph.node(keyOf(card)).x ?? 0, y: graph.node(keyOf(card)).y ?? 0 }),
-    waypointsOf: ({ source, target }) => graph.edge(keyOf(source.card), keyOf(target.card))?.points?.slice(1, -1) ?? [],
-  };
+  const drawn = arcs.filter(({ from }) => !from.startsWith(HOLD));
+  const waypoints = drawn.flatMap(({ from, to }) => graph.edge(from, to).points.slice(1, -1));
+  graph.graph().height = restack(
+    nodes.map(({ key }) => graph.node(key)),
+    waypoints,
+    graph.graph().height,
+  );
+  return graph;
 }
 
 function arcsOf({ cards, links, staged }: Diagram, keyOf: (id: string) => string): Arc[] {
@@ -97,7 +115,7 @@ function arcsOf({ cards, links, staged }: Diagram, keyOf: (id: string) => string
     passings += Math.max(0, spanOf(link) - 1);
     if (passings > PASSING_BUDGET) break;
     // A heavy edge is kept short and uncrossed, which matters least for those of a fold.
-    const weight = link.folded ? 1 : 20;
+    const weight = link.faint ? 1 : 20;
     arcs.set(`${from} ${to}`, { from, to, weight, minlen: staged ? Math.max(1, spanOf(link)) : 1 });
   }
   if (!staged) return [...arcs.values()];
@@ -106,7 +124,7 @@ function arcsOf({ cards, links, staged }: Diagram, keyOf: (id: string) => string
   const fed = new Set([...arcs.values()].map(({ to }) => to));
   const holds = [...columns]
     .filter(([id, column]) => column > 0 && !fed.has(keyOf(id)))
-    .map(([id, column]) => ({ from: `hold-${keyOf(id)}`, to: keyOf(id), weight: 1, minlen: column }));
+    .map(([id, column]) => ({ from: HOLD + keyOf(id), to: keyOf(id), weight: 1, minlen: column }));
   return [...arcs.values(), ...holds];
 }
 

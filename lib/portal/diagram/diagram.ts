@@ -72,8 +72,8 @@ export interface Link {
   style: LinkStyle;
   lit?: boolean;
   dim?: boolean;
-  /** An end is a fold, so it stands for many links and is drawn lightly. */
-  folded?: boolean;
+  /** It ends at a fold, or shares its way with many long links, and is drawn lightly. */
+  faint?: boolean;
   facts: Fact[];
 }
 

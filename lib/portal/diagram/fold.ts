@@ -48,7 +48,7 @@ export function fold(diagram: Diagram, revealed: ReadonlySet<string>, capacity: 
       ...link,
       source: moved(link.source),
       target: moved(link.target),
-      folded: foldOf.has(link.source.card) || foldOf.has(link.target.card),
+      faint: foldOf.has(link.source.card) || foldOf.has(link.target.card),
     }))
     .filter(({ source, target }) => source.card !== target.card || kept.has(source.card));
   return { ...diagram, cards: [...diagram.cards.filter(({ id }) => kept.has(id)), ...folds], links: joinLinks(links) };

@@ -1,6 +1,8 @@
+import { groupBy } from "../../model/collections.ts";
 import { arrange, type Size } from "./arrange.ts";
 import type { Card, Diagram, Link } from "./diagram.ts";
-import { type Lane, type Point, type Route, route } from "./route.ts";
+import { CARD_GAP } from "./restack.ts";
+import { type Lane, lanesBetween, type Point, type Route, route } from "./route.ts";
 
 export const HEADER_HEIGHT = 42;
 export const ROW_HEIGHT = 22;
@@ -54,15 +56,24 @@ export function layOut(diagram: Diagram, { widthOf, columnGap }: Metrics): Layou
   });
 
   const boxes = new Map(cards.map((box) => [box.card.id, box]));
+  const gaps = gapsAmong(cards);
   const links = diagram.links.flatMap((link) => {
     const [from, to] = [boxes.get(link.source.card), boxes.get(link.target.card)];
     if (!from || !to) return [];
-    const lanes = waypointsOf(link)
-      .filter(({ x }) => columnWidths.has(x))
-      .map(laneAt);
-    return [{ link, ...route(port(from, link.source.row), lanes, port(to, link.target.row)) }];
+    const waypoints = waypointsOf(link);
+    const [start, end] = [port(from, link.source.row), port(to, link.target.row)];
+    const lanes = waypoints?.filter(({ x }) => columnWidths.has(x)).map(laneAt) ?? lanesBetween(start, end, gaps);
+    const drawn = waypoints || from === to ? link : { ...link, faint: true };
+    return [{ link: drawn, ...route(start, lanes, end) }];
   });
   return { width: width + 2 * MARGIN, height: top + height + MARGIN, cards, links, bands: bandsOver(cards) };
+}
+
+/** For each column, from the left, the ways past its cards. */
+function gapsAmong(cards: Box[]): Lane[][] {
+  const lanesPast = ({ x, y, width, height }: Box): Lane[] =>
+    [y - CARD_GAP / 2, y + height + CARD_GAP / 2].map((level) => ({ left: x, right: x + width, y: level }));
+  return [...groupBy(cards, ({ x }) => x)].sort(([a], [b]) => a - b).map(([, column]) => column.flatMap(lanesPast));
 }
 
 function port(box: Box & { card: Card }, row: string | undefined): Lane {

@@ -45,6 +45,16 @@ export function route(from: Lane, lanes: Lane[], to: Lane): Route {
   return { path, middle: middle ?? at, tip: at, heading };
 }
 
+/** For a link that the layout did not steer: in each column on its way, the gap nearest the straight line. */
+export function lanesBetween(from: Lane, to: Lane, gaps: Lane[][]): Lane[] {
+  const share = ({ left }: Lane): number => (left - from.left) / (to.left - from.left);
+  const detour = (lane: Lane): number => Math.abs(lane.y - from.y - share(lane) * (to.y - from.y));
+  return gaps
+    .filter(([lane]) => lane && share(lane) > 0 && share(lane) < 1)
+    .map((column) => column.reduce((best, lane) => (detour(lane) < detour(best) ? lane : best)))
+    .sort((a, b) => share(a) - share(b));
+}
+
 /** A table that is made from itself, as by UPDATE or MERGE. */
 function loop(from: Lane, to: Lane): Route {
   const spread = from.y === to.y ? 7 : 0;

@@ -15,9 +15,9 @@ export const TABLE_WORDS: Record<TableType, string> = {
   PATH: "path",
 };
 
-/** `sales.orders` is titled "orders" over "sales", and `s3://lake/orders/` "orders" over "s3://lake". */
+/** `sales.orders` is titled "orders" over "sales", and `s3://lake/orders/*.csv` "orders" over "s3://lake". */
 export function tableHeading(name: string, type: TableType): Pick<Card, "id" | "name" | "title" | "caption" | "shape"> {
-  const trimmed = type === "PATH" ? name.replace(/\/[/*]*$/, "") : name;
+  const trimmed = type === "PATH" ? name.replace(/\/(\*.*)?$/s, "") : name;
   const cut = trimmed.lastIndexOf(type === "PATH" ? "/" : ".");
   return {
     id: name,
