@@ -82,15 +82,20 @@ test("cards never overlap and every link is drawn, whatever the cycles, loops an
   fc.assert(property, { seed: 8, numRuns: 60 });
 });
 
-test("an edge that was only seen at run time is drawn as observed", () => {
+test("an edge that was only seen at run time is drawn as observed, even to a dashboard that writes nothing", () => {
   const node = (name) => ({ name, type: "TABLE", external: false, columns: [] });
   const edge = (target, rest) => ({ source: "a", target, task: "t", file: "t.sql", line: 1, ...rest });
-  const tables = [edge("both"), edge("both", { observed: true }), edge("seen", { observed: true })];
+  const tables = [
+    edge("both"),
+    edge("both", { observed: true }),
+    edge("seen", { observed: true }),
+    edge(null, { observed: true, task: "dashboard" }),
+  ];
   const walked = { nodes: ["a", "both", "seen"].map(node), tables, columns: [], indirect: [], untraced: [] };
-  const { links } = lineageDiagram({ start: "a", walked, openings: new Map(), mayHaveMore: () => false });
+  const { cards, links } = lineageDiagram({ start: "a", walked, openings: new Map(), mayHaveMore: () => false });
   assert.deepEqual(
-    links.map(({ target, style }) => `${target.card} ${style}`),
-    ["both table", "seen observed"],
+    links.map(({ target, style }) => `${cards.find(({ id }) => id === target.card).name} ${style}`),
+    ["both table", "seen observed", "dashboard observed"],
   );
 });
 

@@ -1,18 +1,20 @@
 import type { Dag, DagNode, Level } from "../../model/documents.ts";
 import { count } from "../wording.ts";
-import { type Card, type Diagram, joinLinks, type Shape } from "./diagram.ts";
+import { type Card, type Diagram, joinLinks } from "./diagram.ts";
 import { reach } from "./reach.ts";
 
 /** What a kind of project calls a node at each level. */
 export type LevelWords = Record<Level, string>;
 
+const WORDS = { repository: "repository", pipeline: "pipeline", flowgroup: "flowgroup", action: "action" };
+
 export function levelWords(formats: readonly string[]): LevelWords {
-  if (formats.includes("lhp")) return { pipeline: "pipeline", flowgroup: "flowgroup", action: "action" };
-  if (formats.includes("etl-craft")) return { pipeline: "pipeline", flowgroup: "group", action: "task" };
-  return { pipeline: "folder", flowgroup: "file", action: "task" };
+  if (formats.includes("lhp")) return WORDS;
+  if (formats.includes("etl-craft")) return { ...WORDS, flowgroup: "group", action: "task" };
+  return { ...WORDS, pipeline: "folder", flowgroup: "file", action: "task" };
 }
 
-const SHAPES: Record<Level, Shape> = { pipeline: "pipeline", flowgroup: "group", action: "task" };
+const SHAPES = { repository: "pipeline", pipeline: "pipeline", flowgroup: "group", action: "task" } as const;
 
 /** The part of a DAG that lies in one group. */
 export function withinGroup(dag: Dag, group: string): Dag {

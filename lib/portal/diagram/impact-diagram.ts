@@ -1,14 +1,14 @@
 import type { Affected, Change, EdgeChange } from "../../model/impact.ts";
 import { count } from "../wording.ts";
 import { type Card, type Diagram, type End, type Fact, joinLinks, type Link, MARKS, type Mark } from "./diagram.ts";
-import { tableHeading } from "./table-card.ts";
+import { type Heading, readerHeading, tableHeading } from "./table-card.ts";
 
 const FIRST_ROWS = 12;
 /** What impact calls the target of a query that writes nothing. */
 const NO_TABLE = "(read only)";
 
 interface Touched {
-  heading: Pick<Card, "id" | "name" | "title" | "caption" | "shape">;
+  heading: Heading;
   layer: number;
   mark?: Mark;
   rows: Map<string, Mark>;
@@ -25,7 +25,7 @@ export interface ImpactScene {
 /** The changed tables, all that lies downstream of them, and the edges between tables that came or went. */
 export function impactDiagram({ changes, edges, opened, chosen }: ImpactScene): Diagram {
   const touched = new Map<string, Touched>();
-  const touch = (heading: Touched["heading"], layer: number, mark?: Mark, row?: [string, Mark]): void => {
+  const touch = (heading: Heading, layer: number, mark?: Mark, row?: [string, Mark]): void => {
     const card: Touched = touched.get(heading.id) ?? { heading, layer, rows: new Map() };
     touched.set(heading.id, { ...card, layer: Math.min(card.layer, layer), mark: graver(card.mark, mark) });
     if (row) card.rows.set(row[0], graver(card.rows.get(row[0]), row[1]) ?? row[1]);
@@ -85,13 +85,12 @@ function graver(a: Mark | undefined, b: Mark | undefined): Mark | undefined {
   return MARKS.find((mark) => mark === a || mark === b);
 }
 
-function headingOf(table: string): Touched["heading"] {
+function headingOf(table: string): Heading {
   return tableHeading(table, table.includes("/") ? "PATH" : "TABLE");
 }
 
-function affectedHeading({ table, task }: Affected): Touched["heading"] {
-  if (table !== NO_TABLE) return headingOf(table);
-  return { id: `${NO_TABLE} ${task}`, name: task, title: task, caption: "reads, and writes nothing", shape: "task" };
+function affectedHeading({ table, task }: Affected): Heading {
+  return table === NO_TABLE ? readerHeading(task) : headingOf(table);
 }
 
 /** A path's steps are dotted labels, which do not say where the table's name ends. */

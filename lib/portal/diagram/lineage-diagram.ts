@@ -3,7 +3,7 @@ import { count } from "../wording.ts";
 import { type Card, type Diagram, type End, joinLinks, type Link, type Side } from "./diagram.ts";
 import { type Edge, edgesOf, locationEdges } from "./lineage-edges.ts";
 import { layersAround, type Pair } from "./reach.ts";
-import { tableHeading } from "./table-card.ts";
+import { readerHeading, tableHeading } from "./table-card.ts";
 
 const FIRST_ROWS = 12;
 
@@ -54,6 +54,11 @@ export function lineageDiagram(scene: LineageScene): Diagram {
       warning: untraced.has(node.name) ? "not fully traced" : undefined,
     };
   });
+  const readers = new Set(edges.flatMap(({ source, fact }) => (source && !fact.target && fact.task) || []));
+  for (const heading of [...readers].map(readerHeading)) {
+    const [layer, lit] = [layers.get(heading.id) ?? 1, litRows.has(heading.id)];
+    cards.push({ ...heading, layer, rows: [], chosen: heading.id === scene.chosen, lit, dim: Boolean(path) && !lit });
+  }
   return {
     cards,
     links: linksOf(edges, cards, path && pathEdges),
@@ -66,7 +71,7 @@ function isIndirect({ fact }: Edge): boolean {
 }
 
 function pairsOf(edges: Edge[]): Pair[] {
-  return edges.flatMap(({ source, target }) => (source && target ? { source: source.card, target: target.card } : []));
+  return edges.flatMap(({ source, target }) => (source ? { source: source.card, target: target.card } : []));
 }
 
 function rowsByCard(ends: (End | undefined)[]): Map<string, Set<string>> {
@@ -130,7 +135,7 @@ function linksOf(edges: Edge[], cards: Card[], pathEdges: Edge[] | undefined): L
   const plain: Omit<Link, "id">[] = [];
   const readFromCode = new Set<string>();
   for (const { source, target, style, fact } of edges) {
-    if (!source || !target) continue;
+    if (!source) continue;
     if (style !== "observed") readFromCode.add(pairKey(source, target));
     if (source.row !== undefined && isShown(source) && isShown(target)) {
       const lit = onPath.has(JSON.stringify(fact));

@@ -1,10 +1,11 @@
 import type { ColumnEdge, IndirectEdge, Lineage, TableEdge } from "../../model/documents.ts";
 import type { End, Fact, LinkStyle } from "./diagram.ts";
+import { readerHeading } from "./table-card.ts";
 
-/** A table, column or indirect edge in one shape. An end is absent for a constant, or a read with no write. */
+/** A table, column or indirect edge in one shape. A constant, or a write with no read, has no source. */
 export interface Edge {
   source?: End;
-  target?: End;
+  target: End;
   style: LinkStyle;
   fact: Fact;
 }
@@ -29,7 +30,7 @@ function edgeOf(wire: Wire, plainStyle: LinkStyle, plainKind: string, detail?: s
   const elsewhere = Boolean(observed || repository);
   return {
     source,
-    target,
+    target: target ?? { card: readerHeading(task).id },
     style: observed ? "observed" : ambiguous ? "ambiguous" : plainStyle,
     fact: { source: nameOf(source), target: nameOf(target), kind, detail, task, file, line, elsewhere },
   };

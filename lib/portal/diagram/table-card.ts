@@ -1,6 +1,8 @@
 import type { TableType } from "../../model/script.ts";
 import type { Card, Shape } from "./diagram.ts";
 
+export type Heading = Pick<Card, "id" | "name" | "title" | "caption" | "shape">;
+
 export const TABLE_SHAPES: Record<TableType, Shape> = {
   TABLE: "table",
   VIEW: "view",
@@ -15,8 +17,13 @@ export const TABLE_WORDS: Record<TableType, string> = {
   PATH: "path",
 };
 
+/** A query, notebook or dashboard that reads tables and writes none. No table has a NUL in its name. */
+export function readerHeading(task: string): Heading {
+  return { id: `\0reader ${task}`, name: task, title: task, caption: "only reads", shape: "task" };
+}
+
 /** `sales.orders` is titled "orders" over "sales", and `s3://lake/orders/*.csv` "orders" over "s3://lake". */
-export function tableHeading(name: string, type: TableType): Pick<Card, "id" | "name" | "title" | "caption" | "shape"> {
+export function tableHeading(name: string, type: TableType): Heading {
   const trimmed = type === "PATH" ? name.replace(/\/(\*.*)?$/s, "") : name;
   const cut = trimmed.lastIndexOf(type === "PATH" ? "/" : ".");
   return {

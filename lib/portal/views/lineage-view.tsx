@@ -52,7 +52,7 @@ export function LineageView({ walk, onChange, onChoose }: LineageViewProps): JSX
       onChoose?.({ table, column: gesture.row });
     } else {
       setChosen(table === chosen ? undefined : table);
-      onChoose?.({ table });
+      if (gesture.card.shape !== "task") onChoose?.({ table });
     }
   };
 
@@ -78,18 +78,19 @@ export function LineageView({ walk, onChange, onChoose }: LineageViewProps): JSX
       )}
     </>
   );
-  const inspector = chosen ? (
-    <TableInspector
-      walked={walked}
-      table={chosen}
-      onCentre={
-        chosen === start ? undefined : () => onChange({ ...walk, table: chosen, trace: undefined, onlyPath: false })
-      }
-      onClose={() => setChosen(undefined)}
-    />
-  ) : (
-    path && <PathInspector path={path} walk={walk} onChange={onChange} onClose={clearTrace} />
-  );
+  const inspector =
+    chosen && diagram.cards.some(({ id }) => id === chosen) ? (
+      <CardInspector
+        walked={walked}
+        table={chosen}
+        onCentre={
+          chosen === start ? undefined : () => onChange({ ...walk, table: chosen, trace: undefined, onlyPath: false })
+        }
+        onClose={() => setChosen(undefined)}
+      />
+    ) : (
+      path && <PathInspector path={path} walk={walk} onChange={onChange} onClose={clearTrace} />
+    );
   return (
     <GraphPanel
       diagram={diagram}
@@ -103,16 +104,23 @@ export function LineageView({ walk, onChange, onChoose }: LineageViewProps): JSX
   );
 }
 
-interface TableInspectorProps {
+interface CardInspectorProps {
   walked: Lineage;
   table: string;
   onCentre: (() => void) | undefined;
   onClose(): void;
 }
 
-function TableInspector({ walked, table, onCentre, onClose }: TableInspectorProps): JSX.Element | null {
+function CardInspector({ walked, table, onCentre, onClose }: CardInspectorProps): JSX.Element {
   const node = walked.nodes.find(({ name }) => name === table);
-  if (!node) return null;
+  if (!node) {
+    const reads = edgesOf(walked).flatMap(({ target, fact }) => (target.card === table ? fact : []));
+    return (
+      <Inspector title={reads[0]?.task ?? ""} onClose={onClose}>
+        <Facts facts={reads} />
+      </Inspector>
+    );
+  }
   const writers = new Set(walked.tables.filter(({ target }) => target === table).map(({ task }) => task));
   const summary = [
     capitalised(`${node.external ? "external " : ""}${TABLE_WORDS[node.type]}`),
@@ -141,7 +149,7 @@ interface PathInspectorProps extends Pick<LineageViewProps, "walk" | "onChange">
 function PathInspector({ path, walk, onChange, onClose }: PathInspectorProps): JSX.Element {
   const { table, column } = path.start ?? {};
   const steps = edgesOf({ ...path, tables: [], indirect: [] })
-    .filter(({ target }) => target?.card === table && (target?.row === column || target?.row === "*"))
+    .filter(({ target }) => target.card === table && (target.row === column || target.row === "*"))
     .map(({ fact }) => fact);
   const actions = (
     <label>

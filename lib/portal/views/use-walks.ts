@@ -53,7 +53,7 @@ export function useWalks({ table, direction, depth, indirect, trace }: Walk): Wa
     const explored = exploredSides(base.latest, direction, depth);
     for (const hop of asked.slice(0, hops.latest?.length ?? 0)) explored[hop.direction].add(hop.table);
     const last = asked[(hops.latest?.length ?? 0) - 1];
-    const isDeadEnd = !hops.latest?.at(-1)?.tables.some((edge) => edge.source && edge.target);
+    const isDeadEnd = !hops.latest?.at(-1)?.tables.some((edge) => edge.source);
     return {
       walked: base.latest && mergeLineage(base.latest, others),
       overflowed: [...tableWalks, path.latest].some((walk) => walk?.truncated && edgeCount(walk) >= limit),
