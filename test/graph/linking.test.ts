@@ -63,6 +63,19 @@ test("a column that a known table lacks is listed, not dropped in silence", asyn
   assert.equal(document.untraced[0].reason, "no source has a column nope");
 });
 
+test("a pseudo-column belongs to its table although no list has it", async () => {
+  const document = await traced({ "m.sql": "SELECT _metadata.file_path AS file FROM a" }, { schema: { a: ["id"] } });
+  assert.deepEqual([columnEdges(document), document.untraced], [["a._metadata -> m.file"], []]);
+});
+
+test("a union whose branches differ in width is listed", async () => {
+  const { untraced } = await traced(
+    { "m.sql": "SELECT x FROM a UNION ALL SELECT * FROM b" },
+    { schema: { b: ["x", "y"] } },
+  );
+  assert.equal(untraced[0].reason, "the branches of a set operation give 1 and 2 columns");
+});
+
 test("the default catalog is part of a name and is not shown", async () => {
   const document = await traced(
     {

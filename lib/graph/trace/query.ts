@@ -147,6 +147,15 @@ function traceSet(set: SetOperation, around: Surroundings): Relation {
     return relation.columns;
   });
   const columns = set.byName || branches.length === 0 ? unionByName(branches) : unionByPosition(branches);
+  const widths = new Set(
+    branches.filter((branch) => !branch.some((column) => column.star)).map((branch) => branch.length),
+  );
+  if (widths.size > 1 && !set.byName) {
+    around.context.untraced(
+      `the branches of a set operation give ${[...widths].join(" and ")} columns`,
+      firstLine(set),
+    );
+  }
   if (set.clauses?.length) {
     const scope = newScope(around);
     scope.sources.push({ name: "", aliased: true, columns, filterOnly: false });
@@ -170,4 +179,9 @@ function traceOpaque({ from, reason, line, print }: Opaque, around: Surroundings
   readFrom(from, newScope(around), usage, around);
   around.context.untraced(reason, line);
   return { columns: [unknownColumn(STAR, reason)], usage };
+}
+
+function firstLine(query: Query | undefined): number {
+  if (query?.kind === "set") return firstLine(query.branches[0]);
+  return (query?.kind === "select" ? query.outputs[0]?.line : query?.line) ?? 1;
 }

@@ -119,6 +119,15 @@ function rowsOf(usage: Usage): Column {
   return { name: "", origins: [], print: usage.print };
 }
 
+/** Columns that a table has although no list of its columns shows them. */
+const PSEUDO_COLUMN =
+  /^(?:_table_suffix|_partition(?:time|date)|_file_name|_metadata|_change_type|_commit_(?:version|timestamp)|_rescued_data|metadata\$\w+|\$path|ctid|xmin|xmax|tableoid|rowid|ora_rowscn)$/;
+
+function onlyTable({ sources }: Scope): number | undefined {
+  const tables = sources.filter((source) => source.table !== undefined);
+  return tables.length === 1 ? tables[0]?.table : undefined;
+}
+
 function resolveRef({ scope, context }: Frame, ref: ColumnPath, line: number): Resolved {
   const found = resolve(scope, ref);
   if (found && "columns" in found) {
@@ -126,11 +135,11 @@ function resolveRef({ scope, context }: Frame, ref: ColumnPath, line: number): R
     return found;
   }
   const name = found?.name ?? ref[0] ?? "";
-  const table = found?.lacking.table;
-  const reason = context.missing(name, table, line);
+  const isPseudo = PSEUDO_COLUMN.test(name);
+  const table = found ? found.lacking.table : isPseudo ? onlyTable(scope) : undefined;
+  if (table === undefined) return { columns: [unknownColumn(name, context.missing(name, table, line))], plain: true };
   // The query says outright which table it means, and the list of columns may be what is out of date.
-  if (table === undefined) return { columns: [unknownColumn(name, reason)], plain: true };
-  context.untraced(reason, line);
+  if (!isPseudo) context.untraced(context.missing(name, table, line), line);
   const origins = [{ table, column: name, via: undefined, doubt: undefined }];
   return { columns: [{ name, origins, print: hashText(name) }], plain: ref.at(-1) === name };
 }
