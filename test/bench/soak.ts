@@ -14,7 +14,8 @@ const SAMPLES = 10;
 const seconds = Number(process.argv[2] ?? 300);
 const random = seeded(1);
 const state = mkdtempSync(join(tmpdir(), "headwater-soak-"));
-const running = await serve(["--no-folder", "--state", state], {}, REPORTS_MEMORY);
+// A small cache is soon full, so that any later growth is a leak.
+const running = await serve(["--no-folder", "--state", state], { HEADWATER_CACHE_MB: "2" }, REPORTS_MEMORY);
 const remotes = ["north", "south"].map((repo) => ({ server: running.server, repo }));
 const models = generated(MODELS, 10);
 const counts = { pushes: 0, lookups: 0, errors: 0 };
