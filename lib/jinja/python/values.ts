@@ -105,13 +105,15 @@ export class Attributes extends HostObject {
   }
 }
 
+export type Use = "printed" | "tested" | "looped";
+
 /** A value that the host cannot know. What is made from it is unknown too, and the host hears when it has an effect. */
 export class Unknown extends HostObject {
   readonly type = "unknown";
   readonly #placeholder: string;
-  readonly #onUse: (use: "printed" | "tested") => void;
+  readonly #onUse: (use: Use) => void;
 
-  constructor(placeholder: string, onUse: (use: "printed" | "tested") => void) {
+  constructor(placeholder: string, onUse: (use: Use) => void) {
     super();
     this.#placeholder = placeholder;
     this.#onUse = onUse;
@@ -140,7 +142,7 @@ export class Unknown extends HostObject {
   }
 
   override items(): Value[] {
-    this.#onUse("tested");
+    this.#onUse("looped");
     return [];
   }
 }

@@ -42,7 +42,7 @@ function existingRelation(run: Run): Callable {
     }
     const isCertain = (node && node.kind !== "source") || run.workspace.columns.of(dotted(name));
     if (!isCertain)
-      run.doubt(`only a warehouse can tell whether ${run.workspace.tableNamed(dotted(name)).name} exists`, true);
+      run.doubt(`only a warehouse can tell whether ${run.workspace.tableNamed(dotted(name)).name} exists`, "tested");
     return relation;
   });
 }
@@ -88,6 +88,6 @@ export function apiValue(run: Run): Value {
 export function standInSupport(run: Run): Value {
   return new Attributes("module", {
     knows_columns: ([relation]) => run.executes && knownColumns(run, relation) !== undefined,
-    from_warehouse: ([name]) => run.unknown(`dbt_utils.${asString(name)} needs a warehouse`),
+    from_warehouse: ([name]) => run.unknown(`${asString(name)} needs a warehouse`),
   });
 }

@@ -1,8 +1,8 @@
 import { type LocalDiagnostic, placed } from "../../model/diagnostic.ts";
 import { unknownName } from "../../model/errors.ts";
 import { csvHeaderReader } from "../../readers/csv.ts";
-import { yamlReader } from "../../readers/yaml.ts";
-import { textOf } from "../../yaml/mapping.ts";
+import { lineAt, yamlReader } from "../../readers/yaml.ts";
+import { isMapping, mappingOf, textOf } from "../../yaml/mapping.ts";
 import type { LinkContext } from "../format.ts";
 import { ARTIFACT_READERS, type ArtifactEntry, artifactFile } from "./artifacts.ts";
 import { docsReader } from "./blocks.ts";
@@ -16,6 +16,8 @@ import { filesIn, type Package } from "./settings.ts";
 import { adapterOfDialect, NO_DATABASE, NO_SCHEMA, profilesFile, profilesReader } from "./target.ts";
 import { isEnabled, selectedAs, Workspace } from "./workspace.ts";
 import { renderedValue } from "./yaml-values.ts";
+
+const MAPPING_SETTINGS = ["meta", "vars", "persist_docs", "quoting", "docs", "grants", "column_types", "contract"];
 
 /** Reads and parses a project and its packages. */
 export function loadWorkspace(installation: Installation, link: LinkContext): Workspace {
@@ -81,9 +83,27 @@ function readDocs(owner: Package, { link, docs }: Workspace): void {
 function nodesOf(owner: Package, workspace: Workspace): Node[] {
   const { link } = workspace;
   for (const file of [owner.file, ...packageLists(owner)]) passOn(link.record(file, yamlReader), file, workspace);
+  checkName(owner, workspace);
   const properties = readProperties(owner, link, workspace.diagnostics);
   for (const { name, value } of properties.get("groups") ?? []) workspace.groupOwners.set(name, value.owner ?? name);
   return discoverNodes(owner, properties, link);
+}
+
+/** Folder configuration hangs from a project's name, so a name that is missing or misspelt loses all of it. */
+function checkName(owner: Package, workspace: Workspace): void {
+  const { root, packages, lacksPackages } = workspace.installation;
+  const record = workspace.link.record(owner.file, yamlReader);
+  const document = record?.documents[0];
+  if (owner !== root || record?.diagnostics.length) return;
+  const { file, settings } = owner;
+  if (!settings.name) workspace.report("HW-DBT-002", "warning", "the project has no name", { file, line: 1 });
+  if (lacksPackages || !document) return;
+  const names = packages.map(({ name }) => name);
+  for (const [key, value] of Object.entries(mappingOf(settings.models))) {
+    if (key.startsWith("+") || !isMapping(value) || names.includes(key) || MAPPING_SETTINGS.includes(key)) continue;
+    const message = `this configures no model, because it is under an ${unknownName("project", key, names)}`;
+    workspace.report("HW-DBT-002", "warning", message, { file, line: lineAt(document, ["models", key]) });
+  }
 }
 
 /** A source that `overrides` a package's changes where that one's tables are. */

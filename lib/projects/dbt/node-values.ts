@@ -57,10 +57,11 @@ export function graphValue(workspace: Workspace): Value {
         .filter((node) => kinds.includes(node.kind) && isEnabled(node))
         .map((node) => [uniqueId(node), nodeValue(node, workspace)]),
     );
-  workspace.graph ??= new Map([
+  workspace.graph ??= new Map<Value, Value>([
     ["nodes", section("model", "seed", "snapshot")],
     ["sources", section("source")],
     ["exposures", section("exposure")],
+    ...["groups", "metrics", "semantic_models", "saved_queries"].map((name): [Value, Value] => [name, new Map()]),
   ]);
   return workspace.graph;
 }

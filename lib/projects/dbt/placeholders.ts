@@ -1,33 +1,58 @@
 import type { Expression, Opaque, Output, Projection, Source } from "../../model/query.ts";
-import type { Script } from "../../model/script.ts";
+import { type Script, statementsOf } from "../../model/script.ts";
+import { words } from "../../sql/keywords.ts";
 import { NO_SCHEMA } from "./target.ts";
 
 /** Printed in place of what could not be rendered, so that the SQL around it can still be read. */
 export const UNKNOWN = "__unknown__";
 
+const BEFORE_VALUES = words(`
+  select distinct from join on where having qualify by as and or not in is like between case when then else limit interval
+`);
+
 const isUnknown = (name: string | undefined): boolean => name?.includes(UNKNOWN) ?? false;
 
-/** The ways to read SQL that has placeholders, likeliest first: each is a value or a query, or else nothing. */
+const opaque = (line: number, reason: string): Opaque => ({ kind: "opaque", line, from: [], reason });
+
+function unknownColumns(line: number, reason: string): Projection {
+  return { star: true, line, value: { line, refs: [], text: UNKNOWN, subqueries: [opaque(line, reason)] } };
+}
+
+/** A loop that could not run may have written columns, so the ones that were read must not pass for all of them. */
+export function withMoreColumns(script: Script, line: number, reason: string): Script {
+  const statements = statementsOf(script).map((statement) => {
+    const { query } = statement;
+    if (query?.kind !== "select") return statement;
+    return { ...statement, query: { ...query, outputs: [...query.outputs, unknownColumns(line, reason)] } };
+  });
+  return { ...script, statements };
+}
+
+/** The ways to read SQL that has placeholders, likeliest first: each is a value or a query, more of a list, or nothing. */
 export function readings(sql: string): string[] {
   if (!sql.includes(UNKNOWN)) return [sql];
   const asQueries = sql.replace(
     /(^|\bas\s*\(|\bunion(?:\s+all)?\s)(\s*)__unknown__(?=\s*(?:\)|union\b|$))/gi,
     `$1$2select * from ${UNKNOWN}`,
   );
-  return [asQueries, sql.replace(/(?<=^|\n)[ \t]*__unknown__[ \t]*(?=\n|$)/g, "")];
+  const afterValues = (replacement: string): string =>
+    asQueries.replace(/(\b\w+|[)'"`\]])(\s+)__unknown__\b/g, (all, before: string, space: string) =>
+      BEFORE_VALUES.has(before.toLowerCase()) ? all : before + space + replacement,
+    );
+  const withoutWholeLines = (text: string): string => text.replace(/^[ \t]*__unknown__[ \t]*$/gm, "");
+  return [...new Set([asQueries, afterValues(`, ${UNKNOWN}`), afterValues(""), withoutWholeLines(afterValues(""))])];
 }
 
 /** Makes each placeholder something that the tracer knows it cannot follow, so that none becomes a column or a table. */
 export function withoutPlaceholders(script: Script, reason: string): Script {
   const json = typeof script.statements === "string" ? script.statements : JSON.stringify(script.statements);
   if (!json.includes(UNKNOWN) && !/"text":"[^"]*__schema__/.test(json)) return script;
-  const opaque = (line: number): Opaque => ({ kind: "opaque", line, from: [], reason });
 
   const mendExpression = (expression: Expression): Expression => {
     const text = expression.text?.replace(new RegExp(`${NO_SCHEMA}[._]`, "g"), "");
     const refs = expression.refs.filter((path) => !path.some(isUnknown));
     if (refs.length === expression.refs.length) return { ...expression, text };
-    const subqueries = [...(expression.subqueries ?? []), opaque(expression.line)];
+    const subqueries = [...(expression.subqueries ?? []), opaque(expression.line, reason)];
     return { ...expression, refs, subqueries, text: text ?? UNKNOWN };
   };
   const mendOutput = (output: Projection): Projection[] => {
@@ -37,18 +62,14 @@ export function withoutPlaceholders(script: Script, reason: string): Script {
     // Alone in a select list, it stands for any number of columns.
     if (name === undefined) return value.text?.startsWith(UNKNOWN) ? [{ star: true, line, value }] : [output];
     if (!isUnknown(name)) return [output];
-    const others: Projection = {
-      star: true,
-      line,
-      value: { line, refs: [], text: UNKNOWN, subqueries: [opaque(line)] },
-    };
+    const others = unknownColumns(line, reason);
     // Right after a column it was read as that column's alias.
     return value.text === undefined ? [value, others] : [others];
   };
   const mendSource = (source: Source): Source => {
     if (source.kind !== "table" || !isUnknown(source.name)) return source;
     const { name, path: _path, cte: _cte, target: _target, ...rest } = source;
-    return { ...rest, kind: "query", query: opaque(source.line), alias: source.alias ?? name };
+    return { ...rest, kind: "query", query: opaque(source.line, reason), alias: source.alias ?? name };
   };
 
   const statements = JSON.parse(json, (key, value) => {

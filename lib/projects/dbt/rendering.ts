@@ -51,7 +51,7 @@ export function renderNode(node: Node, workspace: Workspace): Rendering {
   };
   const noteFailure = (what: string, failure: TemplateError | undefined): void => {
     const reason = `${what} cannot be rendered: ${failure?.message}`;
-    if (failure) rendering.doubts.push({ reason, line: failure.line ?? node.line, choseBranch: false });
+    if (failure) rendering.doubts.push({ reason, line: failure.line ?? node.line, use: "printed" });
   };
 
   const { template, code = "" } = node;
@@ -70,13 +70,14 @@ export function renderNode(node: Node, workspace: Workspace): Rendering {
   if (rendering.failure) rendering.possibleReferences.push(...(node.possibleReferences ?? []));
   const scan = new Run(workspace, node, "parse");
   withBudget(SCAN_STEPS, () => {
-    const lines = new Set(rendering.doubts.filter(({ choseBranch }) => choseBranch).map(({ line }) => line));
+    const lines = new Set(rendering.doubts.filter(({ use }) => use !== "printed").map(({ line }) => line));
     for (const line of [...lines].slice(0, 50)) makeWrittenCalls(scan, blockAt(code, line - node.line), line);
   });
   rendering.possibleReferences.push(...scan.references);
   if (isPython(node))
-    rendering.doubts.push({ reason: "a Python model's columns are not traced", line: 1, choseBranch: false });
+    rendering.doubts.push({ reason: "a Python model's columns are not traced", line: 1, use: "printed" });
 
+  const ownDoubts = rendering.doubts.length;
   const isOperation = node.kind === "operation";
   const hooks = {
     before: node.config.pre_hook,
@@ -92,5 +93,6 @@ export function renderNode(node: Node, workspace: Workspace): Rendering {
       noteFailure("a hook", failure);
     }
   }
+  for (const doubt of rendering.doubts.slice(ownDoubts)) doubt.inHook = true;
   return rendering;
 }

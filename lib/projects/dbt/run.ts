@@ -1,7 +1,7 @@
 import type { Template } from "../../jinja/compile.ts";
 import { fail, TemplateError } from "../../jinja/python/errors.ts";
 import { str } from "../../jinja/python/printing.ts";
-import { type Callable, Unknown, type Value } from "../../jinja/python/values.ts";
+import { type Callable, Unknown, type Use, type Value } from "../../jinja/python/values.ts";
 import {
   importMacro,
   type Rendered,
@@ -35,8 +35,9 @@ export type Phase = "yaml" | "parse" | "create" | "increment";
 export interface Doubt {
   reason: string;
   line: number;
-  /** It decided an `if` or a `for`. */
-  choseBranch: boolean;
+  use: Use;
+  /** It says nothing of the model's own query. */
+  inHook?: true;
 }
 
 /** The rendering of one node in one phase, and what it turned up. */
@@ -68,7 +69,7 @@ export class Run {
       callMissing: (name) => {
         const reason = `the macro ${name} is not defined; if a package has it, run dbt deps`;
         // Even if its value is never used, it may have changed its arguments.
-        this.doubts.set(`${MISSING} ${this.line()} ${name}`, { reason, line: this.line(), choseBranch: false });
+        this.doubts.set(`${MISSING} ${this.line()} ${name}`, { reason, line: this.line(), use: "printed" });
         return this.unknown(reason);
       },
     };
@@ -96,15 +97,14 @@ export class Run {
     }
   }
 
-  doubt(reason: string, choseBranch: boolean): void {
+  doubt(reason: string, use: Use): void {
     const line = this.line();
-    this.doubts.set(`${line} ${choseBranch} ${reason}`, { reason, line, choseBranch });
+    this.doubts.set(`${line} ${use} ${reason}`, { reason, line, use });
   }
 
   /** For a name or a setting, which has no task to be listed as untraced: a guess in it is an error. */
   refuseGuesses(result: string): void {
-    for (const { reason, choseBranch } of this.doubts.values())
-      if (choseBranch || result.includes(UNKNOWN)) fail(reason);
+    for (const { reason, use } of this.doubts.values()) if (use !== "printed" || result.includes(UNKNOWN)) fail(reason);
   }
 
   /** A macro called for an argument of the running call matters only if its value is used. */
@@ -114,12 +114,12 @@ export class Run {
   }
 
   unknown(reason: string, placeholder = UNKNOWN): Unknown {
-    return new Unknown(placeholder, (use) => this.doubt(reason, use === "tested"));
+    return new Unknown(placeholder, (use) => this.doubt(reason, use));
   }
 
   /** A value that makes no difference to lineage when it is printed, such as the time. */
   incidental(reason: string, placeholder: string): Unknown {
-    return new Unknown(placeholder, (use) => use === "tested" && this.doubt(reason, true));
+    return new Unknown(placeholder, (use) => use !== "printed" && this.doubt(reason, use));
   }
 
   builtin(name: string): Value | undefined {

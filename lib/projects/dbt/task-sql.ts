@@ -4,7 +4,7 @@ import type { Script, TableType } from "../../model/script.ts";
 import type { TableRef, TaskSql } from "../../model/task.ts";
 import { textOf } from "../../yaml/mapping.ts";
 import { isPython, type Node, uniqueId } from "./node.ts";
-import { readings, withoutPlaceholders } from "./placeholders.ts";
+import { readings, withMoreColumns, withoutPlaceholders } from "./placeholders.ts";
 import { dotted } from "./relation.ts";
 import { onOneLine, type Rendering } from "./rendering.ts";
 import { withSnapshotColumns } from "./snapshots.ts";
@@ -39,14 +39,11 @@ export function manifestNames(workspace: Workspace): Map<string, TableRef> {
 }
 
 /** Reads the node's queries, each of which fills its table. */
-export async function readQueries(
-  node: Node,
-  { queries, doubts }: Rendering,
-  workspace: Workspace,
-): Promise<TaskSql[]> {
+export async function readQueries(node: Node, rendering: Rendering, workspace: Workspace): Promise<TaskSql[]> {
   const sql: TaskSql[] = [];
+  const doubts = rendering.doubts.filter(({ inHook }) => !inHook);
   const output = { ...workspace.tableOf(node), type: tableType(node) };
-  for (const query of queries) {
+  for (const query of rendering.queries) {
     const { text, lines } = node.kind === "snapshot" ? withSnapshotColumns(query, node) : query;
     let script: Script | undefined;
     for (const reading of readings(text)) {
@@ -56,6 +53,8 @@ export async function readQueries(
     // A syntax error in text that is partly guessed would only mislead.
     if (!script || (doubts.length > 0 && !isWhole(script))) break;
     script = withoutPlaceholders(script, doubts[0]?.reason ?? "part of it cannot be rendered");
+    const loop = doubts.find(({ use }) => use === "looped");
+    if (loop) script = withMoreColumns(script, lines.findLastIndex((line) => line <= loop.line) + 1 || 1, loop.reason);
     const isFirst = sql.length === 0;
     if (isFirst && isWhole(script)) workspace.columns.addModel(dotted(selectedAs(node)), script);
     sql.push({

@@ -83,9 +83,11 @@ async function buildTask(
   workspace: Workspace,
 ): Promise<Task | undefined> {
   const rendered = renderNode(node, workspace);
-  const compiled = rendered.failure || rendered.doubts.length > 0 ? compiledQuery(node, workspace) : undefined;
+  const hookDoubts = rendered.doubts.filter(({ inHook }) => inHook);
+  const compiled =
+    rendered.failure || rendered.doubts.length > hookDoubts.length ? compiledQuery(node, workspace) : undefined;
   const rendering = compiled
-    ? { ...rendered, queries: [compiled], doubts: [], failure: undefined, possibleReferences: [] }
+    ? { ...rendered, queries: [compiled], doubts: hookDoubts, failure: undefined, possibleReferences: [] }
     : rendered;
   const queries = await readQueries(node, rendering, workspace);
   const before = await readEffects(node, rendering.before, workspace);
@@ -135,7 +137,7 @@ function untracedReasons(
 ): Task["untraced"] {
   const reasons = new Map(doubts.toReversed().map(({ reason, line }) => [reason, line]));
   // An error that follows a guess is most likely the guess's doing.
-  if (failure && (reasons.size === 0 || failure.isLimit)) {
+  if (failure && (doubts.every(({ inHook }) => inHook) || failure.isLimit)) {
     const [message, line] = [`the template cannot be rendered: ${failure.message}`, failure.line ?? node.line];
     const isUsers = failure.isLimit || !node.template;
     workspace.report(failure.isLimit ? "HW-DBT-005" : "HW-DBT-004", isUsers ? "error" : "warning", message, {

@@ -72,6 +72,11 @@ it("says what is wrong with a properties file, and reads the others", async () =
   );
 });
 
+it("warns of folder configuration under a name that is not the project's", async () => {
+  const { diagnostics } = await dbtProject({ "dbt_project.yml": "name: shop\nmodels:\n  shopp: {+schema: marts}" });
+  assert.match(diagnostics.join(), /^HW-DBT-002 warning dbt_project.yml:3 .*did you mean shop/);
+});
+
 it("reads a seed as a spreadsheet saves it", async () => {
   const { columns } = await dbtProject({
     "seeds/s.csv": "\uFEFFID;Name\r\n\r\n1;x\r\n",

@@ -59,6 +59,19 @@ it("dispatches in the usual places when the namespace is no package", async () =
   assert.deepEqual(columns("a"), ["id < raw.orders.id"]);
 });
 
+it("stands in for fivetran_utils", async () => {
+  const { columns } = await dbtProject(
+    {
+      "models/tmp.sql": "{{ fivetran_utils.union_data('orders', 'db', 'schema', none, 'raw', 'orders_source') }}",
+      "models/a.sql": `select {{ fivetran_utils.fill_staging_columns(adapter.get_columns_in_relation(ref('tmp')),
+        [{'name': 'id', 'alias': 'key'}, {'name': 'gone'}]) }} {{ fivetran_utils.source_relation() }} from {{ ref('tmp') }}`,
+    },
+    { schema: { "raw.orders": ["id"] } },
+  );
+  assert.deepEqual(columns("tmp"), ["id < raw.orders.id"]);
+  assert.deepEqual(columns("a"), ["gone < constant", "key < tmp.id", "source_relation < constant"]);
+});
+
 it("lets a macro replace ref", async () => {
   const { tables } = await dbtProject({
     "macros/ref.sql":

@@ -7,9 +7,13 @@ const PIVOT = `{% set kinds = run_query('select kind from kinds').columns[0].val
 select id {% for kind in kinds %}, amt as {{ kind }} {% endfor %} from ${ORDERS}`;
 
 it("lists a model whose loop needs a warehouse, and traces the rest of it", async () => {
-  const { columns, untraced } = await dbtProject({ "models/a.sql": PIVOT });
+  const { columns, untraced } = await dbtProject({
+    "models/a.sql": PIVOT,
+    "models/b.sql": "select card from {{ ref('a') }}",
+  });
+  assert.deepEqual(columns("b"), ["card < a.card"]);
   assert.deepEqual(columns("a"), ["id < raw.orders.id"]);
-  assert.deepEqual(untraced, ["a:2 run_query needs a warehouse"]);
+  assert.ok(untraced.includes("a:2 run_query needs a warehouse"));
 });
 
 it("keeps the references of both branches when only a warehouse could choose", async () => {
@@ -35,6 +39,18 @@ it("makes no column, table or constant out of a macro that is missing", async ()
   assert.deepEqual(tables, ["raw.orders > a", "raw.payments > b"]);
   assert.ok(untraced.includes("b:1 the macro kit.all_of is not defined; if a package has it, run dbt deps"));
   assert.deepEqual(diagnostics, []);
+});
+
+it("reads on past a missing macro that continues a list or ends a query", async () => {
+  const { columns, document } = await dbtProject({
+    "models/a.sql": `select id as key {{ kit.more() }}, sum(amt) over (partition by day {{ kit.keys() }}) as total from ${ORDERS}`,
+    "models/b.sql": "select key, extra from {{ ref('a') }}",
+    "models/c.sql": `select id from ${ORDERS} where id > 0 {{ kit.limit() }}`,
+  });
+  assert.deepEqual(columns("a"), ["key < raw.orders.id", "total < raw.orders.amt", "total < raw.orders.day"]);
+  assert.deepEqual(columns("b"), ["extra < a.extra", "key < a.key"]);
+  assert.deepEqual(columns("c"), ["id < raw.orders.id"]);
+  assert.deepEqual([...new Set(document.untraced.map(({ task }) => task))], ["a", "c"]);
 });
 
 it("minds a missing macro in config() only where it decides the table", async () => {
@@ -78,7 +94,7 @@ it("takes compiled SQL from a manifest, unless the template has changed since", 
     dbtProject({ "ci/m.json": manifest, "models/a.sql": sql }, { dbt: { manifest: "ci/m.json" } });
   const current = await withModel(PIVOT);
   assert.deepEqual([current.columns("a"), current.untraced], [["card < raw.orders.amt", "id < raw.orders.id"], []]);
-  assert.equal((await withModel(`${PIVOT} where true`)).untraced.length, 1);
+  assert.deepEqual((await withModel(`${PIVOT} where true`)).columns("a"), ["id < raw.orders.id"]);
 });
 
 it("says when it guesses the adapter, and when a branch depends on the time", async () => {

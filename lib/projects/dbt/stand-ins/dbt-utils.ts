@@ -54,7 +54,10 @@ export const DBT_UTILS = `${oneLiners({
 /** Used even where dbt_utils is installed, because its own would ask the warehouse. */
 export const DBT_UTILS_WITHOUT_WAREHOUSE = `${oneLiners({
   ...Object.fromEntries(
-    FROM_WAREHOUSE.map((name) => [`${name}()`, `{{ return(headwater.from_warehouse('${name}', varargs, kwargs)) }}`]),
+    FROM_WAREHOUSE.map((name) => [
+      `${name}()`,
+      `{{ return(headwater.from_warehouse('dbt_utils.${name}', varargs, kwargs)) }}`,
+    ]),
   ),
   "date_spine(datepart, start_date, end_date)":
     "select dateadd('{{ datepart }}', row_number() over (order by 1) - 1, {{ start_date }}) as date_{{ datepart }} where {{ end_date }} is not null",

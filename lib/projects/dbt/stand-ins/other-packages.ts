@@ -30,6 +30,14 @@ export const FIVETRAN_UTILS = `${oneLiners({
   {%- endfor %}
 {% endmacro %}
 
+{% macro default__union_data(table_identifier, database_variable, schema_variable, default_database, default_schema,
+    default_variable, union_schema_variable='union_schemas', union_database_variable='union_databases') %}
+  {%- if var(union_schema_variable, none) or var(union_database_variable, none) %}
+    select * from {{ headwater.from_warehouse('fivetran_utils.union_data over several schemas') }}
+  {%- else %}select * from {{ var(default_variable, none) or source(default_schema, table_identifier) }}
+  {%- endif %}
+{% endmacro %}
+
 {% macro default__add_pass_through_columns(base_columns, pass_through_var) %}
   {%- for field in pass_through_var or [] %}
     {%- do base_columns.append(field if field is mapping else {'name': field}) %}
