@@ -16,7 +16,7 @@ export function readAnyYaml(text: string, wordBooleans: boolean): YamlRecord {
   for (const document of parseAllDocuments(text, options)) {
     const [error] = document.errors;
     if (error) {
-      refuse(error.message, error.pos[0]);
+      refuse(error.message + hiddenCause(text, error.pos[0]), error.pos[0]);
       continue;
     }
     try {
@@ -39,6 +39,13 @@ export function readAnyYaml(text: string, wordBooleans: boolean): YamlRecord {
     }
   }
   return record;
+}
+
+/** Slips from copying out of a page, which the parser's own message does not name. */
+function hiddenCause(text: string, offset: number): string {
+  const [line = ""] = text.slice(text.lastIndexOf("\n", offset) + 1).split("\n", 1);
+  if (line.includes("\u00a0")) return " (the line has a no-break space; type a plain one)";
+  return line.startsWith("```") ? " (the line is a Markdown fence; remove it)" : "";
 }
 
 function linesOf(value: Json, node: unknown, around: number, counter: LineCounter, key?: unknown): LineTree {

@@ -115,6 +115,11 @@ test("a broken document is placed and costs the next one nothing", async () => {
   );
 });
 
+test("a no-break space and a Markdown fence are named as the cause", async () => {
+  assert.match((await readYaml("a:\u00a01\nb: 2\n")).diagnostics[0].message, /no-break space/);
+  assert.match((await readYaml("```yaml\nb: 2\n```\n")).diagnostics[0].message, /Markdown fence/);
+});
+
 test("__proto__ is a key like any other", async () => {
   const [value] = await valuesOf("__proto__:\n  polluted: 1\nconstructor: 2\n");
   assert.deepEqual(Object.keys(value), ["__proto__", "constructor"]);

@@ -7,6 +7,12 @@ import type { LinkContext, Project } from "../format.ts";
 import { folderOf } from "../paths.ts";
 import { type LhpRecord, lhpYamlReader } from "./reader.ts";
 
+const SHAPE_NAMES = new Map<string | null, string>([
+  ["Object", "a mapping"],
+  ["Array", "a list"],
+  ["string", "text"],
+]);
+
 /** A part of a YAML file, as it was written. */
 export interface Site extends YamlDocument {
   file: string;
@@ -90,7 +96,8 @@ export class ProjectFiles {
     if (result.success) return result.output;
     const [issue] = result.issues;
     const path = (issue.path ?? []).map(({ key }) => String(key));
-    const cause = issue.input === undefined ? "is missing" : `must be ${issue.expected}, not ${issue.received}`;
+    const expected = SHAPE_NAMES.get(issue.expected) ?? issue.expected;
+    const cause = issue.input == null ? "is missing or empty" : `must be ${expected}, not ${issue.received}`;
     return this.error("LHP-GEN-902", `${path.join(".") || "the document"} ${cause}`, siteAt(site, ...path));
   }
 }
