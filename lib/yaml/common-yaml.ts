@@ -72,7 +72,7 @@ class Cursor {
         items.push(this.entryValue(indent, true, lines, depth));
       }
       // A copy has no spare room, and a large project has tens of thousands of these.
-      siblings.push(lines.slice());
+      siblings.push(lines.slice() as Lines);
       return items.slice();
     }
     let key = this.match(KEY);
@@ -84,7 +84,7 @@ class Cursor {
       if (this.indent < indent) break;
       key = (this.indent === indent && this.match(KEY)) || giveUp();
     }
-    siblings.push(lines.slice());
+    siblings.push(lines.slice() as Lines);
     return mapping;
   }
 

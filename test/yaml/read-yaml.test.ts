@@ -92,6 +92,13 @@ test("continuation lines need no indentation", async () => {
   ]);
 });
 
+test("nor do they in a file that needs the full parser, while a quote that never closes is still an error", async () => {
+  assert.deepEqual(await valuesOf("a: &anchor\n  - b: ['x\ny\n\nw', z,\nv\n]\n"), [
+    { a: [{ b: ["x y\nw", "z", "v"] }] },
+  ]);
+  assert.match((await readYaml("a: &anchor\n  b: 'x\nc: 1\n")).diagnostics[0].message, /Missing closing/);
+});
+
 test("merges work and the last of two keys wins", async () => {
   const [document] = (await readYaml("base: &b {x: 1}\nuse:\n  <<: *b\n  y: 1\n  y: 2\n")).documents;
   assert.deepEqual(document.value.use, { x: 1, y: 2 });
