@@ -1,13 +1,10 @@
 import type { ComponentChildren, JSX } from "preact";
+import { wrappable } from "./wrappable.tsx";
 
 interface DataTableProps {
   label: string;
   headings: string[];
   rows: ComponentChildren[][];
-}
-
-function wrappingAtDots(text: string): ComponentChildren {
-  return text.split(/(?<=\.)/).flatMap((part, index) => (index ? [<wbr key={index} />, part] : part));
 }
 
 export function DataTable({ label, headings, rows }: DataTableProps): JSX.Element | null {
@@ -27,7 +24,7 @@ export function DataTable({ label, headings, rows }: DataTableProps): JSX.Elemen
         {rows.map((cells, row) => (
           <tr key={row}>
             {cells.map((cell, column) => (
-              <td key={column}>{typeof cell === "string" ? wrappingAtDots(cell) : cell}</td>
+              <td key={column}>{typeof cell === "string" ? wrappable(cell, ".") : cell}</td>
             ))}
           </tr>
         ))}

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useSource } from "../source/source.ts";
 import { useAnswer } from "../source/use-answer.ts";
+import { wrappable } from "./wrappable.tsx";
 
 interface FileLinkProps {
   file?: string;
@@ -15,12 +16,7 @@ export function FileLink({ file, line, elsewhere }: FileLinkProps): JSX.Element 
     [source, file, line, elsewhere],
   );
   if (!file) return null;
-  // A long path wraps after a folder.
-  const place = (line ? `${file}:${line}` : file).split(/(?<=\/)/).map((part, index) => (
-    <span key={index} class="unbroken">
-      {part}
-    </span>
-  ));
+  const place = wrappable(line ? `${file}:${line}` : file, "/");
   return url ? (
     <a href={url} target="_blank" rel="noopener noreferrer">
       {place}
