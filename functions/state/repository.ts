@@ -47,6 +47,8 @@ const RepositorySchema = v.object({
   /** Newest first. Every lookup reads this object, so older pushes move to the history. */
   recent: v.array(ManifestSchema),
   failures: v.array(FailureSchema),
+  /** Some lineage was imported, so walks look for it. */
+  observed: v.optional(v.literal(true)),
   /** `gc` may be deleting until then, and no push is published. The count makes each sweep change the ETag for good. */
   sweep: v.optional(v.object({ count: v.number(), until: v.number() })),
 });
