@@ -1,0 +1,118 @@
+import { at } from "../model/collections.ts";
+import { addHashes } from "../model/hash.ts";
+import { columnsOf } from "./columns.ts";
+import { rowsInto } from "./edge-index.ts";
+import type { Graph, GraphTable, TableColumns } from "./graph.ts";
+import { trimLocation } from "./link/tables.ts";
+import type { Strings } from "./trace/shapes.ts";
+
+export interface Part {
+  repository: string;
+  graph: Graph;
+}
+
+/** One repository's view of a table. */
+interface Mention {
+  graph: Graph;
+  table: number;
+}
+
+export interface JoinedTables {
+  tables: GraphTable[];
+  columns: TableColumns[];
+  /** For each part, the joined index of each of its tables. */
+  indexes: number[][];
+}
+
+/** A one-part name or a relative path means nothing outside its repository. */
+export function isLocal(name: string, isPath: boolean): boolean {
+  return isPath ? !/^(\/|[a-z][\w+.-]*:)/i.test(name) : !name.includes(".");
+}
+
+/** What belongs to another repository than the caller's starts with that repository's name. */
+export function scoped(name: string, repository: string | undefined, home: string | undefined): string {
+  return repository === home ? name : `${repository}:${name}`;
+}
+
+/** Gives every table one index, whichever repositories name it. */
+export function joinTables(parts: readonly Part[], home: string | undefined, strings: Strings): JoinedTables {
+  const byKey = new Map<string, number>();
+  const found: { fullName: string; mentions: Mention[] }[] = [];
+  const indexes = parts.map(({ repository, graph }) =>
+    graph.tables.map(({ fullName: given, type, transient }, table) => {
+      const isPath = type === "PATH";
+      const local = transient || isLocal(given, isPath);
+      const fullName = local ? scoped(given, repository, home) : given;
+      const key = local ? `${repository}\0${table}` : `${isPath} ${isPath ? trimLocation(given) : given}`;
+      const index = byKey.get(key) ?? found.push({ fullName, mentions: [] }) - 1;
+      byKey.set(key, index);
+      at(found, index).mentions.push({ graph, table });
+      return index;
+    }),
+  );
+  const catalog = parts.find(({ repository }) => repository === home)?.graph.defaultCatalog;
+  const taken = new Set(found.map(({ fullName }) => fullName));
+  const tables = found.map(({ fullName, mentions }) => {
+    const name = shownName(fullName, catalog);
+    return { ...factsOf(mentions), fullName, name: taken.has(name) ? fullName : name };
+  });
+  pairTwins(tables);
+  return { tables, columns: found.map(({ mentions }) => columnsFrom(mentions, strings)), indexes };
+}
+
+/** Without the default catalog. */
+export function shownName(fullName: string, catalog: string | undefined): string {
+  const rest = catalog && fullName.startsWith(`${catalog}.`) ? fullName.slice(catalog.length + 1) : "";
+  return rest.includes(".") ? rest : fullName;
+}
+
+const isFilled = ({ graph, table }: Mention): boolean => !at(graph.tables, table).external;
+const isComplete = ({ graph, table }: Mention): boolean => at(graph.columns, table).complete;
+const defines = (mention: Mention): boolean =>
+  isComplete(mention) && (isFilled(mention) || rowsInto(mention.graph)(mention.table).length > 0);
+
+/** The repository that defines a table has the last word on its type and owner. */
+function factsOf(mentions: readonly Mention[]): GraphTable {
+  const rank = (mention: Mention): number => Number(defines(mention)) * 2 + Number(isFilled(mention));
+  const views = mentions.toSorted((a, b) => rank(a) - rank(b)).map(({ graph, table }) => at(graph.tables, table));
+  return Object.assign({}, ...views, { external: !mentions.some(isFilled), twin: undefined });
+}
+
+function columnsFrom(mentions: readonly Mention[], strings: Strings): TableColumns {
+  // A list that a reader gives may be out of date, so it counts only where nobody makes the table.
+  const listed =
+    mentions.some(defines) || mentions.some(isFilled) ? mentions.filter(defines) : mentions.filter(isComplete);
+  const prints = new Map<string, number>();
+  for (const { graph, table } of listed.length > 0 ? listed : mentions)
+    for (const name of columnsOf(graph, table)) prints.set(name, 0);
+  let rowsPrint = 0;
+  for (const { graph, table } of mentions) {
+    const own = at(graph.columns, table);
+    rowsPrint = addHashes(rowsPrint, own.rowsPrint);
+    for (const [position, name] of columnsOf(graph, table).entries()) {
+      const print = prints.get(name);
+      if (print !== undefined) prints.set(name, addHashes(print, at(own.prints, position)));
+    }
+  }
+  const fillers = mentions.filter(isFilled);
+  const starred = fillers.length === 1 && fillers.every(({ graph, table }) => at(graph.columns, table).starred);
+  return {
+    names: [...prints.keys()].map((name) => strings.indexOf(name)),
+    complete: listed.length > 0,
+    prints: [...prints.values()],
+    rowsPrint,
+    ...(starred && listed.length === 0 && { starred }),
+  };
+}
+
+function pairTwins(tables: GraphTable[]): void {
+  const paths = new Map(
+    tables.flatMap(({ type, name }, index) => (type === "PATH" ? [[trimLocation(name), index]] : [])),
+  );
+  for (const [index, table] of tables.entries()) {
+    const twin = table.location === undefined ? undefined : paths.get(trimLocation(table.location));
+    if (twin === undefined || twin === index) continue;
+    table.twin = twin;
+    at(tables, twin).twin = index;
+  }
+}
