@@ -1,3 +1,109 @@
-import type { Route } from "../http/route.ts";
+import * as v from "valibot";
+import {
+  headerOf,
+  SYSTEM_TABLES,
+  type SystemRow,
+  type SystemTable,
+  systemRows,
+} from "../../lib/exchange/system-tables.ts";
+import { gapsOf } from "../../lib/exchange/task-edges.ts";
+import { dag } from "../../lib/graph/dag.ts";
+import { defined } from "../../lib/model/collections.ts";
+import { DagQueryEntries, DagSchema } from "../../lib/model/documents.ts";
+import { DAG_FORMATS, renderDag } from "../../lib/render/dag.ts";
+import { MEDIA_TYPES } from "../../lib/render/media-types.ts";
+import { ROW_FORMATS, rowLines, rowObject } from "../../lib/render/rows.ts";
+import { type Route, route } from "../http/route.ts";
+import { graphReply } from "./graph-reply.ts";
+import { limit, Selector, truncation } from "./graph-routes.ts";
+import { joinedReply } from "./joined-graph.ts";
+import { GraphQueryEntries } from "./load-graph.ts";
+import { observedRoutes } from "./observed-routes.ts";
 
-export const exchangeRoutes: Route[] = [];
+const ROW_TYPES = { csv: "text/csv; charset=utf-8", jsonl: "application/x-ndjson" };
+const described = (description: string) => v.optional(v.pipe(v.string(), v.description(description)));
+const COLUMN_FILTERS = { column: described("A column, on either side"), uncertain: v.optional(v.boolean()) };
+
+const PageSchema = v.object({
+  rows: v.array(v.record(v.string(), v.nullable(v.string()))),
+  /** The `offset` of the next page. */
+  next: v.optional(v.number()),
+  /** In the whole commit. Uncertain edges are left out unless `uncertain` asks for them. */
+  uncertainEdges: v.number(),
+  untracedTasks: v.number(),
+});
+type Page = v.InferOutput<typeof PageSchema>;
+
+function pageOf(all: Iterable<SystemRow>, offset: number, size: number): { rows: SystemRow[]; next?: number } {
+  const rows: SystemRow[] = [];
+  let position = 0;
+  for (const row of all) {
+    if (position === offset + size) return { rows, next: position };
+    if (position++ >= offset) rows.push(row);
+  }
+  return { rows };
+}
+
+function systemTableRoute(table: SystemTable): Route {
+  return route({
+    method: "get",
+    path: `/v1/repos/{repo}/${table}`,
+    summary: `Page through the rows of Unity Catalog's ${table.replace("-", "_")}`,
+    access: "read",
+    query: {
+      table: described("A table's name or path, on either side"),
+      source: described("The source's name or path"),
+      target: described("The target's name or path"),
+      task: described("The entity_id"),
+      ...((table === "column-lineage" ? COLUMN_FILTERS : {}) as typeof COLUMN_FILTERS),
+      ...GraphQueryEntries,
+      limit: limit(1000, 5000),
+      offset: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)), 0),
+      format: v.optional(v.picklist(["json", ...ROW_FORMATS]), "json"),
+    },
+    response: PageSchema,
+    mediaTypes: Object.values(ROW_TYPES),
+    handle: (call) =>
+      graphReply<Page>(call, (graph, manifest) => {
+        const { query } = call;
+        const { rows, next } = pageOf(systemRows(graph, table, manifest, query), query.offset, query.limit);
+        const [header, gaps] = [headerOf(table), gapsOf(graph)];
+        if (query.format === "json")
+          return { json: { rows: rows.map((row) => rowObject(header, row)), next, ...gaps } };
+        const headers = defined({
+          "headwater-next": next?.toString(),
+          "headwater-uncertain-edges": String(gaps.uncertainEdges),
+          "headwater-untraced-tasks": String(gaps.untracedTasks),
+        });
+        return { body: [...rowLines(header, rows, query.format)].join(""), type: ROW_TYPES[query.format], headers };
+      }),
+  });
+}
+
+/** One job cannot be deployed from several repositories. */
+const JOINED_FORMATS = DAG_FORMATS.filter((format) => format !== "job");
+
+const joinedDag = route({
+  method: "get",
+  path: "/v1/dag",
+  summary: "Give one DAG of the default branches of all the repositories that the token may read",
+  access: "read",
+  query: {
+    ...DagQueryEntries,
+    level: v.optional(DagQueryEntries.level.wrapped, "repository"),
+    select: Selector,
+    exclude: Selector,
+    limit: limit(5000, 50_000),
+    format: v.optional(v.picklist(JOINED_FORMATS), "json"),
+  },
+  response: DagSchema,
+  mediaTypes: JOINED_FORMATS.map((format) => MEDIA_TYPES[format]),
+  handle: ({ query, ...call }) =>
+    joinedReply({ ...call, query: {} }, { across: true }, async (graph) => ({
+      body: await renderDag(graph, query, query.format),
+      type: MEDIA_TYPES[query.format],
+      headers: truncation(graph.tasks.length > query.limit ? dag(graph, query) : {}),
+    })),
+});
+
+export const exchangeRoutes: Route[] = [joinedDag, ...SYSTEM_TABLES.map(systemTableRoute), ...observedRoutes];

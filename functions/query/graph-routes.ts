@@ -13,13 +13,14 @@ import { LINEAGE_FORMATS, renderLineage } from "../../lib/render/lineage.ts";
 import { MEDIA_TYPES } from "../../lib/render/media-types.ts";
 import { type Route, route } from "../http/route.ts";
 import { graphReply } from "./graph-reply.ts";
+import { Across, joinedReply } from "./joined-graph.ts";
 import { GraphQueryEntries } from "./load-graph.ts";
 
-const limit = (usual: number, most: number) =>
+export const limit = (usual: number, most: number) =>
   v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(most)), usual);
 
 /** An unescaped `+` arrives as a space, so `select=+orders` and `select=2+orders+1` are read as they were typed. */
-const Selector = v.optional(
+export const Selector = v.optional(
   v.pipe(
     v.string(),
     v.transform((text) => text.replace(/^(\d*) /, "$1+").replace(/ (\d*)(?=,|$)/g, "+$1")),
@@ -27,7 +28,7 @@ const Selector = v.optional(
 );
 
 /** A diagram has no field to say that it is only a part. */
-const truncation = ({ truncated }: { truncated?: boolean }): Record<string, string> =>
+export const truncation = ({ truncated }: { truncated?: boolean }): Record<string, string> =>
   truncated ? { "headwater-truncated": "true" } : {};
 
 // The usual limits keep an answer well inside the 6 MB that Lambda can send.
@@ -40,19 +41,22 @@ export const graphRoutes: Route[] = [
     query: {
       ...LineageQueryEntries,
       ...GraphQueryEntries,
+      across: Across,
+      observed: v.optional(v.pipe(v.boolean(), v.description("Whether a walk follows edges seen at run time")), false),
       limit: limit(5000, 50_000),
       format: v.optional(v.picklist(LINEAGE_FORMATS), "json"),
     },
     response: LineageSchema,
     mediaTypes: LINEAGE_FORMATS.map((format) => MEDIA_TYPES[format]),
-    handle: (call) =>
-      graphReply<Lineage>(call, (graph) => {
-        const { format } = call.query;
+    handle(call) {
+      const { table, across, observed, format } = call.query;
+      return joinedReply<Lineage>(call, { across, observed: observed && table !== undefined }, (graph) => {
         const document = lineage(graph, call.query);
         const headers = truncation(document);
         if (format === "json") return { json: document, headers };
         return { body: renderLineage(document, format), type: MEDIA_TYPES[format], headers };
-      }),
+      });
+    },
   }),
   route({
     method: "get",

@@ -1,9 +1,13 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { type Command, Option } from "commander";
+import type { Graph } from "../../graph/graph.ts";
 import { lineage } from "../../graph/lineage.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { LINEAGE_FORMATS, type LineageFormat, renderLineage } from "../../render/lineage.ts";
 import { traceProject } from "../local-project.ts";
 import { addProjectFlags, type ProjectFlags, wholeNumber } from "../project-flags.ts";
+import { stateFolderOf } from "../serve/state-folder.ts";
 import { print, report } from "../terminal.ts";
 
 interface Flags extends ProjectFlags {
@@ -13,6 +17,8 @@ interface Flags extends ProjectFlags {
   downstream?: boolean;
   depth?: number;
   indirect?: boolean;
+  observed: boolean;
+  state?: string;
   strict?: boolean;
   format: LineageFormat;
 }
@@ -28,6 +34,8 @@ export function register(program: Command): void {
     .option("--downstream", "walk only towards the consumers")
     .option("--depth <n>", "stop after this many edges", wholeNumber)
     .option("--indirect", "also follow the columns that filter, join, group and sort")
+    .option("--no-observed", "leave out of a walk the edges that `headwater import` brought in")
+    .option("--state <dir>", "where this project's observed lineage is kept (default: your state folder)")
     .option("--strict", "exit 1 if anything could not be traced")
     .addOption(new Option("--format <name>", "how to print it").choices(LINEAGE_FORMATS).default("text"));
   addProjectFlags(command).action(run);
@@ -38,9 +46,18 @@ async function run(dir: string, flags: Flags): Promise<void> {
   const needsTable = (["column", "upstream", "downstream", "depth"] as const).find((flag) => flags[flag] !== undefined);
   if (table === undefined && needsTable) throw new HeadwaterError("invalid", `--${needsTable} needs --table`);
   const direction = flags.upstream ? "upstream" : flags.downstream ? "downstream" : "both";
-  const graph = await traceProject(dir, flags);
+  const code = await traceProject(dir, flags);
+  const graph = table !== undefined && flags.observed ? await withImported(code, dir, flags.state) : code;
   const document = lineage(graph, { table, column, direction, depth, indirect });
   print(renderLineage(document, flags.format));
   report(document.diagnostics);
   if (flags.strict && document.untraced.length > 0) process.exitCode = 1;
+}
+
+/** Most projects have imported nothing, and load no code for it. */
+async function withImported(code: Graph, dir: string, state: string | undefined): Promise<Graph> {
+  if (!existsSync(join(stateFolderOf(dir, state), "objects", "observed"))) return code;
+  const observations = await (await import("../local-observed.ts")).localObservations(dir, state);
+  const { withObserved } = await import("../../exchange/with-observed.ts");
+  return withObserved(code, [{ observations, defaultCatalog: code.defaultCatalog }]);
 }

@@ -1,0 +1,96 @@
+import { LRUCache } from "lru-cache";
+import pMap from "p-map";
+import * as v from "valibot";
+import { withObserved } from "../../lib/exchange/with-observed.ts";
+import type { Graph } from "../../lib/graph/graph.ts";
+import { joinGraphs } from "../../lib/graph/join.ts";
+import type { Part } from "../../lib/graph/join-tables.ts";
+import { at } from "../../lib/model/collections.ts";
+import { mayRead } from "../http/access.ts";
+import type { Content, Memoised } from "../http/reply.ts";
+import type { Call } from "../http/route.ts";
+import { FEW_AT_ONCE } from "../limits.ts";
+import { perServices } from "../services.ts";
+import { resolveRef } from "../state/history.ts";
+import { readObservations } from "../state/observed.ts";
+import { defaultBranchOf, findRepository, headOf, type Manifest, repositoryNames } from "../state/repository.ts";
+import { graphOf, graphVersion, type Overrides } from "./load-graph.ts";
+
+export const Across = v.optional(
+  v.pipe(v.boolean(), v.description("Join the default branches of all the other repositories that the token may read")),
+);
+
+type Lookup = Call<Overrides & { ref?: string }, unknown>;
+
+export interface Head {
+  repo: string;
+  manifest: Manifest;
+}
+
+const BYTES_PER_TABLE = 2000;
+const joined = perServices(
+  ({ settings }) =>
+    new LRUCache<string, Graph>({
+      max: 8,
+      maxSize: settings.cacheBytes,
+      sizeCalculation: ({ edges, tables }) =>
+        Math.min(1 + edges.byteLength + tables.length * BYTES_PER_TABLE, settings.cacheBytes),
+    }),
+);
+
+/** The one place that decides which other repositories an answer may draw on. No other's state is even read. */
+export async function otherHeads({ services, grant, repo: home }: Lookup): Promise<Head[]> {
+  const names = (await repositoryNames(services)).filter((repo) => repo !== home && mayRead(grant, repo));
+  const headsOf = async (repo: string): Promise<Head[]> => {
+    const repository = await findRepository(services, repo);
+    const manifest = repository && headOf(repository, defaultBranchOf(repository));
+    return manifest ? [{ repo, manifest }] : [];
+  };
+  return (await pMap(names, headsOf, FEW_AT_ONCE)).flat();
+}
+
+/** `env` and `trustDependsOn` are the home repository's: another may not have that environment. */
+export async function partsOf({ services, repo: home, query }: Lookup, heads: readonly Head[]): Promise<Part[]> {
+  const parts: Part[] = [];
+  for (const { repo, manifest } of heads)
+    parts.push({ repository: repo, graph: await graphOf(services, repo, manifest, repo === home ? query : {}) });
+  return parts;
+}
+
+/**
+ * Answers from the call's repository, if it has one, with others joined to it or with observed edges. The version names
+ * every repository that is drawn on, so that no cache can give an answer to a token which may read less.
+ */
+export async function joinedReply<Json>(
+  call: Lookup,
+  { across, observed }: { across?: boolean; observed?: boolean },
+  answer: (graph: Graph) => Content<Json> | Promise<Content<Json>>,
+): Promise<Memoised<Json>> {
+  const { services, repo: home, query } = call;
+  const own = home ? await resolveRef(services, home, query.ref) : undefined;
+  const heads = [...(own ? [{ repo: home, manifest: own }] : []), ...(across ? await otherHeads(call) : [])];
+  const states = await Promise.all(observed ? heads.map(({ repo }) => readObservations(services, repo)) : []);
+  const versions = heads.map(({ repo, manifest }, index) => [repo, graphVersion(manifest, query), states[index]?.etag]);
+  const version = JSON.stringify([home, across, versions]);
+
+  const load = async (): Promise<Graph> => {
+    const parts = await partsOf(call, heads);
+    const code = across ? joinGraphs(parts, home) : at(parts, 0).graph;
+    const sets = states.map(({ value: observations }, index) => {
+      const { repository, graph } = at(parts, index);
+      return { observations, defaultCatalog: graph.defaultCatalog, ...(across && { repository, home }) };
+    });
+    const hasObserved = sets.some(({ observations }) => observations.length > 0);
+    if (!across && !hasObserved) return code;
+    const graph = hasObserved ? withObserved(code, sets) : code;
+    joined(services).set(version, graph);
+    return graph;
+  };
+  return {
+    version: `${own?.id} ${version}`,
+    async make() {
+      const content = await answer(joined(services).get(version) ?? (await load()));
+      return { ...content, headers: { ...(own && { "headwater-commit": own.commit }), ...content.headers } };
+    },
+  };
+}

@@ -1,0 +1,117 @@
+import { columnsOf } from "../graph/columns.ts";
+import { isIndirect } from "../graph/edge-rows.ts";
+import { type Graph, type GraphTask, NONE } from "../graph/graph.ts";
+import { at, defined, groupBy } from "../model/collections.ts";
+import { PACKAGE_VERSION } from "../versions.generated.ts";
+import { type DatasetName, datasetOfPath } from "./dataset-names.ts";
+import { edgesOfTask, type TaskEdge } from "./task-edges.ts";
+
+const SPEC = "https://openlineage.io/spec";
+const PRODUCER = `urn:headwater:${PACKAGE_VERSION}`;
+const SUBTYPES = { copy: "IDENTITY", filter: "FILTER", join: "JOIN", group: "GROUP_BY", sort: "SORT" };
+
+export interface EventSettings {
+  /** ISO 8601. */
+  time: string;
+  jobNamespace: string;
+  /** Of tables. A path's comes from the path. */
+  datasetNamespace: string;
+  /** Also give guessed edges and those of `*`, each marked. */
+  uncertain?: boolean;
+}
+
+type Naming = (table: number) => DatasetName;
+
+function facet(version: string, type: string, fields: object, file = type): object {
+  return { _producer: PRODUCER, _schemaURL: `${SPEC}/facets/${version}/${file}.json#/$defs/${type}`, ...fields };
+}
+
+/** One OpenLineage job event for each task that reads or writes a table. */
+export function* jobEvents(graph: Graph, settings: EventSettings): Generator<object> {
+  const nameOf: Naming = (table) => {
+    const { type, fullName } = at(graph.tables, table);
+    return type === "PATH" ? datasetOfPath(fullName) : { namespace: settings.datasetNamespace, name: fullName };
+  };
+  for (const [index, task] of graph.tasks.entries()) {
+    const edges = edgesOfTask(graph, index).filter((edge) => settings.uncertain || !edge.uncertain);
+    if (edges.length === 0) continue;
+    const into = groupBy(edges, ({ target }) => target);
+    const inputs = sourcesOf(edges);
+    const outputs = [...into].filter(([table]) => table !== NONE);
+    // A consumer takes every input to feed every output, unless it is told otherwise.
+    const entries = outputs.some(([, own]) => sourcesOf(own).length < inputs.length)
+      ? outputs.map(([table, own]) => ({
+          ...nameOf(table),
+          type: "DATASET",
+          inputs: sourcesOf(own).map((source) => ({ ...nameOf(source), type: "DATASET" })),
+        }))
+      : undefined;
+    const lineage = entries && facet("1-0-0", "LineageJobFacet", { entries }, "LineageFacet");
+    yield {
+      eventTime: new Date(settings.time).toISOString(),
+      producer: PRODUCER,
+      schemaURL: `${SPEC}/2-0-2/OpenLineage.json#/$defs/JobEvent`,
+      job: {
+        namespace: settings.jobNamespace,
+        name: task.name,
+        facets: { ...jobFacets(task), ...defined({ lineage }) },
+      },
+      inputs: inputs.map((table) => ({ ...nameOf(table), facets: datasetFacets(graph, table) })),
+      outputs: outputs.map(([table, own]) => ({
+        ...nameOf(table),
+        facets: { ...datasetFacets(graph, table), ...defined({ columnLineage: columnLineage(own, nameOf) }) },
+      })),
+    };
+  }
+}
+
+const sourcesOf = (edges: readonly TaskEdge[]): number[] => [
+  ...new Set(edges.flatMap(({ kind, source }) => (kind === "table" && source !== NONE ? [source] : []))),
+];
+
+function jobFacets({ entity, description, owner }: GraphTask): object {
+  return defined({
+    jobType: facet("2-0-4", "JobTypeJobFacet", { processingType: "BATCH", integration: "HEADWATER", jobType: entity }),
+    documentation: description ? facet("1-1-0", "DocumentationJobFacet", { description }) : undefined,
+    ownership: owner ? facet("1-0-1", "OwnershipJobFacet", { owners: [{ name: owner }] }) : undefined,
+  });
+}
+
+function datasetFacets(graph: Graph, table: number): object {
+  const { location, columnDescriptions = {} } = at(graph.tables, table);
+  const descriptions = new Map(Object.entries(columnDescriptions));
+  const fields = columnsOf(graph, table).map((name) => ({ name, ...defined({ description: descriptions.get(name) }) }));
+  const identifiers = location === undefined ? undefined : [{ ...datasetOfPath(location), type: "LOCATION" }];
+  return defined({
+    // A consumer would take the few columns that the code mentions for the whole schema.
+    schema: at(graph.columns, table).complete ? facet("1-2-0", "SchemaDatasetFacet", { fields }) : undefined,
+    symlinks: identifiers && facet("1-0-1", "SymlinksDatasetFacet", { identifiers }),
+  });
+}
+
+function columnLineage(edges: readonly TaskEdge[], nameOf: Naming): object | undefined {
+  const inputFields = (own: readonly TaskEdge[]): object[] => {
+    const fromColumns = own.filter(({ sourceColumn }) => sourceColumn !== undefined);
+    return [...groupBy(fromColumns, ({ source, sourceColumn }) => `${source} ${sourceColumn}`).values()].map(
+      (same) => ({
+        ...nameOf(at(same, 0).source),
+        field: at(same, 0).sourceColumn,
+        transformations: same.map(transformation),
+      }),
+    );
+  };
+  const fields = [...groupBy(edges, ({ targetColumn }) => targetColumn)].flatMap(([column, own]) =>
+    column === undefined ? [] : [[column, { inputFields: inputFields(own) }]],
+  );
+  const dataset = inputFields(edges.filter(({ kind }) => isIndirect(kind)));
+  if (fields.length + dataset.length === 0) return undefined;
+  return facet("1-2-0", "ColumnLineageDatasetFacet", { fields: Object.fromEntries(fields), dataset });
+}
+
+function transformation({ kind, expression, uncertain }: TaskEdge): object {
+  return {
+    type: isIndirect(kind) ? "INDIRECT" : "DIRECT",
+    subtype: kind === "copy" || isIndirect(kind) ? SUBTYPES[kind] : "TRANSFORMATION",
+    ...defined({ description: expression, headwater_uncertain: uncertain || undefined }),
+  };
+}

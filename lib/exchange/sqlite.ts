@@ -1,0 +1,70 @@
+import initSqlJs, { type SqlValue } from "sql.js";
+import type { TaskHistory } from "../documentation/history.ts";
+import { descriptionsIn, versionsOf, withVersions } from "../documentation/versions.ts";
+import type { Graph } from "../graph/graph.ts";
+import { at, groupBy } from "../model/collections.ts";
+import { headerOf, type RowFilter, type Run, SYSTEM_TABLES, systemRows } from "./system-tables.ts";
+
+/** In `PRAGMA user_version`. */
+const FORMAT = 1;
+const INTEGERS = new Set(["version", "line"]);
+
+/** A whole SQLite database file. `history` holds the documentation versions recorded so far. */
+export async function sqliteFile(
+  graph: Graph,
+  run: Run,
+  history: TaskHistory[],
+  filter: RowFilter,
+): Promise<Uint8Array> {
+  const database = new (await initSqlJs()).Database();
+  const fill = (table: string, header: readonly string[], rows: Iterable<SqlValue[]>): void => {
+    const columns = header.map((name) => `${name} ${INTEGERS.has(name) ? "INTEGER" : "TEXT"}`);
+    database.run(`CREATE TABLE ${table} (${columns.join(", ")})`);
+    const insert = database.prepare(`INSERT INTO ${table} VALUES (${header.map(() => "?").join(", ")})`);
+    for (const row of rows) insert.run(row);
+    insert.free();
+  };
+  try {
+    database.run(`PRAGMA user_version = ${FORMAT}; BEGIN`);
+    fill("dependencies", ["model_name", "depends_on"], dependencies(graph));
+    for (const table of SYSTEM_TABLES)
+      fill(table.replace("-", "_"), headerOf(table), systemRows(graph, table, run, filter));
+    const versionColumns = ["project", "task", "version", "text", "recorded_at", "commit_id"];
+    fill("documentation_versions", versionColumns, documentation(graph, history));
+    const gaps = graph.untraced.map(({ task, file, line, reason }) => [at(graph.tasks, task).name, file, line, reason]);
+    fill("untraced", ["task", "file", "line", "reason"], gaps);
+    database.run("COMMIT");
+    return database.export();
+  } finally {
+    database.close();
+  }
+}
+
+/** For each task, the tasks that it waits for, and the tables that it reads and no task fills. */
+function dependencies({ tasks, tables, dependencies: all }: Graph): string[][] {
+  const waits = groupBy(all, ({ target }) => target);
+  return tasks.flatMap(({ name, reads, writes }, task) => {
+    const own = waits.get(task) ?? [];
+    const fed = new Set([...writes, ...own.flatMap(({ table }) => [table, at(tables, table).twin])]);
+    const parents = [
+      ...own.map(({ source }) => at(tasks, source).name),
+      ...reads.filter((table) => !fed.has(table)).map((table) => at(tables, table).name),
+    ];
+    return [...new Set(parents)].sort().map((parent) => [name, parent]);
+  });
+}
+
+/** A description that has no version yet is given the one that it would get, with no time. */
+function documentation(graph: Graph, history: TaskHistory[]): SqlValue[][] {
+  return withVersions(history, versionsOf(descriptionsIn(graph), history), { recordedAt: "" }).flatMap(
+    ({ project, task, versions }) =>
+      versions.map(({ version, text, recordedAt, commit }) => [
+        project,
+        task,
+        version,
+        text,
+        recordedAt || null,
+        commit ?? null,
+      ]),
+  );
+}

@@ -1,0 +1,66 @@
+import { derived } from "../graph/derived.ts";
+import { rowsInto } from "../graph/edge-index.ts";
+import { AMBIGUOUS, cell, Field, hasBit, kindOf, type RowKind, rowCount } from "../graph/edge-rows.ts";
+import { type Graph, NONE, STAR } from "../graph/graph.ts";
+import { at } from "../model/collections.ts";
+
+/** An edge with its names spelled out. Tables are indexes, or NONE. */
+export interface TaskEdge {
+  kind: RowKind;
+  source: number;
+  sourceColumn: string | undefined;
+  target: number;
+  targetColumn: string | undefined;
+  expression: string | undefined;
+  /** A guess among several tables, or a `*` over columns that are not known. */
+  uncertain: boolean;
+}
+
+function isUncertain({ edges, strings }: Graph, row: number): boolean {
+  const isStar = (field: number): boolean => strings[cell(edges, row, field)] === STAR;
+  return hasBit(edges, row, AMBIGUOUS) || isStar(Field.sourceName) || isStar(Field.targetName);
+}
+
+export function edgeAt(graph: Graph, row: number): TaskEdge {
+  const text = (field: number): string | undefined => graph.strings[cell(graph.edges, row, field)];
+  return {
+    kind: kindOf(graph.edges, row),
+    source: cell(graph.edges, row, Field.source),
+    sourceColumn: text(Field.sourceName),
+    target: cell(graph.edges, row, Field.target),
+    targetColumn: text(Field.targetName),
+    expression: text(Field.expression),
+    uncertain: isUncertain(graph, row),
+  };
+}
+
+/** A column edge names the task of its expression, which may be a view upstream. What runs is the task that writes. */
+const rowsByWriter = derived((graph: Graph) => {
+  const rows = graph.tasks.map((): number[] => []);
+  const value = (row: number, field: number): number => cell(graph.edges, row, field);
+  for (const target of [...graph.tables.keys(), NONE]) {
+    const into = rowsInto(graph)(target);
+    const writes = into.filter((row) => kindOf(graph.edges, row) === "table");
+    const writers = new Set(Array.from(writes, (row) => value(row, Field.task)));
+    // A write's table edges are recorded after its column edges.
+    let next = 0;
+    for (const row of into) {
+      while (next < writes.length - 1 && at(writes, next) < row) next++;
+      const own = value(row, Field.task);
+      at(rows, writers.has(own) ? own : value(writes[next] ?? row, Field.task)).push(row);
+    }
+  }
+  return rows;
+});
+
+/** The edges that running a task makes. A task that only defines a temporary view has none. */
+export function edgesOfTask(graph: Graph, task: number): TaskEdge[] {
+  return at(rowsByWriter(graph), task).map((row) => edgeAt(graph, row));
+}
+
+/** What an export cannot state as fact. */
+export const gapsOf = derived((graph: Graph) => {
+  let uncertainEdges = 0;
+  for (let row = 0; row < rowCount(graph.edges); row++) if (isUncertain(graph, row)) uncertainEdges++;
+  return { uncertainEdges, untracedTasks: new Set(graph.untraced.map(({ task }) => task)).size };
+});

@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { analyzeFiles } from "../../lib/analyze.ts";
+import { drift } from "../../lib/exchange/drift.ts";
+import { jobEvents } from "../../lib/exchange/job-events.ts";
+import { readObserved } from "../../lib/exchange/read-observed.ts";
+import { headerOf, SYSTEM_TABLES, systemRows } from "../../lib/exchange/system-tables.ts";
+import { withObserved } from "../../lib/exchange/with-observed.ts";
+import { lineage } from "../../lib/graph/lineage.ts";
+import { renderDrift } from "../../lib/render/drift.ts";
+import { renderLineage } from "../../lib/render/lineage.ts";
+import { rowLines } from "../../lib/render/rows.ts";
+import { exampleFiles } from "../projects/example-files.ts";
+
+const time = "2026-01-31T09:30:00Z";
+const HEADER =
+  "entity_type,entity_id,source_table_full_name,source_column_name,target_table_full_name,target_column_name,event_time";
+const csv = (...rows) => readObserved([HEADER, ...rows, ""].join("\n"), "f.csv");
+const lines = (values) => values.map((value) => JSON.stringify(value)).join("\n");
+const code = (sql) => analyzeFiles({ "job.sql": sql }, { defaultCatalog: "main" });
+
+const AWKWARD = {
+  "odd.sql": `CREATE TABLE s.t USING DELTA LOCATION 's3://b/t' AS SELECT \`=cmd\`, constructor, \`a,b\` FROM s.a WHERE ok;
+    CREATE TABLE s.u AS SELECT * FROM delta.\`s3://b/t/\`; CREATE TABLE s.v AS SELECT x FROM csv.\`dbfs:/in\` JOIN json.\`/in\`;`,
+  "two.py": 'spark.table("s.a").write.saveAsTable("s.p")\nspark.table("s.b").write.saveAsTable("s.q")\n',
+};
+
+for (const name of ["dbt", "etl-craft", "lakehouse", "leapsql", "shop", "spark", "awkward"]) {
+  test(`exporting and importing ${name} gives no drift, and adds nothing to a walk`, async () => {
+    const graph = await (name === "awkward"
+      ? analyzeFiles(AWKWARD, { dialect: "databricks" })
+      : analyzeFiles(exampleFiles(name), {}));
+    for (const uncertain of [false, true]) {
+      const tables = (format) =>
+        SYSTEM_TABLES.map((table) =>
+          [...rowLines(headerOf(table), systemRows(graph, table, { time }, { uncertain }), format)].join(""),
+        );
+      const events = lines([...jobEvents(graph, { time, jobNamespace: "j", datasetNamespace: "d", uncertain })]);
+      for (const files of [tables("csv"), tables("jsonl"), [events]]) {
+        const observations = (await Promise.all(files.map((file) => readObserved(file, "export")))).flat();
+        assert.deepEqual(drift(graph, observations), { notInCode: [], notObserved: [], notes: [], truncated: false });
+        assert.equal(withObserved(graph, [{ observations, defaultCatalog: graph.defaultCatalog }]), graph);
+      }
+    }
+  });
+}
+
+test("drift lists both ways, by table and by column", async () => {
+  const graph = await code("CREATE TABLE s.t AS SELECT a.id, b.x FROM s.a a, s.b b");
+  const observations = await csv(
+    `JOB,7,main.s.a,,main.s.t,,${time}`,
+    `JOB,7,MAIN.S.A,ID,main.s.t,id,${time}`,
+    "NOTEBOOK,9,main.s.fix,x,main.s.t,x,2025-12-01",
+  );
+  const task = `(${graph.tasks[0].name})  job.sql:1`;
+  assert.deepEqual(renderDrift(drift(graph, observations), "text").split("\n"), [
+    "Ran, but not in the code (2):",
+    "  s.fix -> s.t  (NOTEBOOK 9)  last seen 2025-12-01",
+    "  s.fix.x -> s.t.x  (NOTEBOOK 9)  last seen 2025-12-01",
+    "",
+    "In the code, but not seen to run (2):",
+    `  s.b -> s.t  ${task}`,
+    `  s.b.x -> s.t.x  ${task}`,
+  ]);
+  assert.deepEqual(drift(graph, observations, { since: "2026-01-01" }).notInCode, []);
+});
+
+test("a * explains the columns that pass along it, and no others", async () => {
+  const graph = await code("CREATE TABLE s.t AS SELECT *, y + 1 AS z FROM s.a");
+  const { notInCode } = drift(graph, await csv("JOB,7,s.a,x,s.t,x,", "JOB,7,s.a,y,s.t,z,", "JOB,7,s.a,x,s.t,z,"));
+  assert.deepEqual(notInCode, [
+    { source: "s.a", target: "s.t", sourceColumn: "x", targetColumn: "z", jobs: ["JOB 7"] },
+  ]);
+});
+
+test("a walk reaches the dashboards and notebooks that no repository holds", async () => {
+  const graph = await code("CREATE TABLE s.t AS SELECT id FROM s.a WHERE ok");
+  const observations = await csv(
+    "JOB,7,main.s.a,id,main.s.t,id,",
+    "JOB,7,main.s.a,ok,null,null,",
+    "NOTEBOOK,9,main.s.t,id,lab.s.copy,key,",
+    "DBSQL_DASHBOARD,3,lab.s.copy,key,,,",
+  );
+  const joined = withObserved(graph, [{ observations, defaultCatalog: "main" }]);
+  assert.deepEqual(renderLineage(lineage(joined, { table: "s.a", column: "id" }), "text").split("\n"), [
+    "s.a.id",
+    `  -> s.t.id  [copy]  (${graph.tasks[0].name})`,
+    "    -> lab.s.copy.key  [expression]  (NOTEBOOK 9)  {observed}",
+    "      -> (read only)  [expression]  (DBSQL_DASHBOARD 3)  {observed}",
+  ]);
+  const { tables } = lineage(joined, { table: "s.a" });
+  assert.deepEqual(
+    tables.map(({ observed }) => observed),
+    [undefined, true, true],
+  );
+});
+
+test("the events of one run are joined, and a table is known by its symlink", async () => {
+  const run = { eventTime: time, run: { runId: "r" }, job: { namespace: "spark", name: "load" } };
+  const symlinks = { identifiers: [{ namespace: "arn:aws:glue:eu:1", name: "table/s/t", type: "TABLE" }] };
+  const events = [
+    { ...run, eventType: "START", inputs: [{ namespace: "s3://b", name: "in/" }] },
+    { eventTime: time, dataset: { namespace: "n", name: "ignored" } },
+    { ...run, eventType: "COMPLETE", outputs: [{ namespace: "s3://b", name: "t", facets: { symlinks } }] },
+  ];
+  const edge = { source: { name: "s3://b/in", type: "PATH" }, target: { name: "s.t" } };
+  for (const text of [lines(events), JSON.stringify(events, null, 2)])
+    assert.deepEqual(await readObserved(text, "f"), [
+      { origin: "spark", job: "load", lastSeen: "2026-01-31", ...edge },
+    ]);
+});
+
+test("a bad row names its line", async () => {
+  const good = "JOB,7,s.a,,s.t,,";
+  await assert.rejects(csv(good, "JOB,7,,,,,"), /f\.csv:3: the row names no source and no target/);
+  await assert.rejects(csv(good, "JOB,7,s.a,x,s.t,,"), /f\.csv:3: .*target_column_name is empty/);
+  await assert.rejects(csv("JOB,7,s.a,,s.t,,01/02/2026"), /f\.csv:2: event_time is "01\/02\/2026"/);
+  await assert.rejects(csv(good, 'JOB,"7'), /f\.csv:3: a quoted cell/);
+  await assert.rejects(readObserved(`${HEADER}\n${good}\nJOB,7,s.a`, "f"), /f:3: the last row is cut short/);
+  await assert.rejects(readObserved("a,b\n1,2", "f"), /f:1: the header lacks source_table_full_name/);
+  await assert.rejects(readObserved('{"source_path":"/a"}\n\n{"job":', "f"), /f:3: this is not JSON/);
+  await assert.rejects(readObserved(lines([{ eventTime: time, job: { namespace: "n" } }]), "f"), /f:1: job\.name/);
+});
