@@ -29,7 +29,7 @@ async function linkRecords(records: Records, given: Options): Promise<Linked> {
     for (const facts of await (await load()).format.link(found, context)) {
       const project = found.find(({ root }) => root === facts.root);
       if (facts.tasks.length + facts.tables.length + facts.diagnostics.length === 0 && name === "sql") continue;
-      for (const task of facts.tasks) task.owner ??= project?.ownerOf(task.file);
+      if (project?.options.owners) for (const task of facts.tasks) task.owner ??= project.ownerOf(task.file);
       linked.push({ ...facts, format: name, cycleStyle, options: project?.options ?? options });
     }
   }

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { Diagnostic } from "../model/diagnostic.ts";
 import { oneLine } from "../render/escape.ts";
 
@@ -5,6 +6,24 @@ import { oneLine } from "../render/escape.ts";
 export function print(text: string): void {
   process.stdout.write(text);
   if (text !== "" && !text.endsWith("\n")) process.stdout.write("\n");
+}
+
+const ITEMS_PER_WRITE = 1000;
+
+/** A document of lists, in pieces, since all of a large project's edges do not fit one string. */
+export async function printJson(document: object): Promise<void> {
+  const write = async (text: string): Promise<void> => {
+    if (!process.stdout.write(text)) await once(process.stdout, "drain");
+  };
+  let before = "{";
+  for (const [key, value] of Object.entries(document)) {
+    await write(`${before}${JSON.stringify(key)}:${Array.isArray(value) ? "[" : JSON.stringify(value)}`);
+    before = Array.isArray(value) ? "]," : ",";
+    for (let start = 0; Array.isArray(value) && start < value.length; start += ITEMS_PER_WRITE) {
+      await write(`${start > 0 ? "," : ""}${JSON.stringify(value.slice(start, start + ITEMS_PER_WRITE)).slice(1, -1)}`);
+    }
+  }
+  await write(`${before.slice(0, -1)}}\n`);
 }
 
 /** Diagnostics, on standard error. An error among them is a finding. */

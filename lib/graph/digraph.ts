@@ -4,7 +4,9 @@ import { at } from "../model/collections.ts";
 export type Digraph = readonly (readonly number[])[];
 
 export function emptyDigraph(size: number): number[][] {
-  return Array.from({ length: size }, () => []);
+  const graph: number[][] = [];
+  while (graph.length < size) graph.push([]);
+  return graph;
 }
 
 export function reversed(graph: Digraph): number[][] {

@@ -25,7 +25,7 @@ export const inFolder = (graph: TaskGraph, task: GraphTask): boolean =>
 
 /** The tasks that a DAG shows. */
 export const runningTasks = (graph: TaskGraph): number[] =>
-  [...graph.tasks.keys()].filter((task) => !at(graph.tasks, task).declaration);
+  graph.tasks.map((_, index) => index).filter((index) => !at(graph.tasks, index).declaration);
 
 /** For each task, the first task of its node at a level. With `named`, only named pipelines are rolled up. */
 export function leadersOf(graph: TaskGraph, level: Level, only?: "named"): Int32Array {

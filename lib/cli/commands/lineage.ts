@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { type Command, Option } from "commander";
 import type { Graph } from "../../graph/graph.ts";
 import { lineage } from "../../graph/lineage.ts";
+import type { Lineage, LineageQuery } from "../../model/documents.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { LINEAGE_FORMATS, type LineageFormat, renderLineage } from "../../render/lineage.ts";
 import { traceProject } from "../local-project.ts";
 import { addProjectFlags, type ProjectFlags, wholeNumber } from "../project-flags.ts";
 import { stateFolderOf } from "../serve/state-folder.ts";
-import { print, report } from "../terminal.ts";
+import { print, printJson, report } from "../terminal.ts";
 
 interface Flags extends ProjectFlags {
   table?: string;
@@ -48,10 +49,21 @@ async function run(dir: string, flags: Flags): Promise<void> {
   const direction = flags.upstream ? "upstream" : flags.downstream ? "downstream" : "both";
   const code = await traceProject(dir, flags);
   const graph = table !== undefined && flags.observed ? await withImported(code, dir, flags.state) : code;
-  const document = lineage(graph, { table, column, direction, depth, indirect });
-  print(renderLineage(document, flags.format));
+  const document = explained(graph, { table, column, direction, depth, indirect });
+  if (flags.format === "json") await printJson(document);
+  else print(renderLineage(document, flags.format));
   report(document.diagnostics);
   if (flags.strict && document.untraced.length > 0) process.exitCode = 1;
+}
+
+/** A name may be unknown because the file that defines it is broken. */
+function explained(graph: Graph, query: LineageQuery): Lineage {
+  try {
+    return lineage(graph, query);
+  } catch (error) {
+    report(graph.diagnostics.filter(({ severity }) => severity === "error"));
+    throw error;
+  }
 }
 
 /** Most projects have imported nothing, and load no code for it. */

@@ -1,90 +1,103 @@
-import { append, at } from "../../model/collections.ts";
-import { type Arc, withoutOptionalLoops } from "../digraph.ts";
+import { at } from "../../model/collections.ts";
+import { type Arc, emptyDigraph, withoutOptionalLoops } from "../digraph.ts";
 import type { Dependency, GraphTable } from "../graph.ts";
 import type { Access, Step, StepWrite } from "./steps.ts";
 
 export interface TaskAccess {
   session: number;
-  /** By table. A temporary table stands for the tables that filled it. */
-  reads: Map<number, Access>;
-  writes: Map<number, StepWrite>;
+  /** Each table once. A temporary table stands for the tables that filled it. */
+  reads: Access[];
+  writes: StepWrite[];
 }
 
 export const movesRows = ({ mode }: StepWrite): boolean => mode !== "declare" && mode !== "alter";
+
+const positionOf = (accesses: readonly Access[], table: number): number =>
+  accesses.findIndex((access) => access.table === table);
+
+function distinct(accesses: Access[]): Access[] {
+  if (accesses.length < 2) return accesses;
+  const seen = new Set<number>();
+  return accesses.filter(({ table }) => !seen.has(table) && seen.add(table));
+}
 
 export function accessByTask(
   steps: readonly Step[],
   taskCount: number,
   temporaries: ReadonlySet<number>,
 ): TaskAccess[] {
-  const tasks = Array.from(
-    { length: taskCount },
-    (_, session): TaskAccess => ({ session, reads: new Map(), writes: new Map() }),
-  );
-  const filledFrom = new Map<number, Map<number, Access>>();
+  const tasks = Array.from({ length: taskCount }, (_, session): TaskAccess => ({ session, reads: [], writes: [] }));
+  const filledFrom = new Map<number, Access[]>();
   const unread = new Map<number, TaskAccess>();
-  const addReads = (into: Map<number, Access>, reads: Iterable<Access>): void => {
+  const addReads = (into: Access[], reads: readonly Access[]): void => {
     for (const read of reads) {
-      const behind = temporaries.has(read.table) ? (filledFrom.get(read.table)?.values() ?? []) : [read];
-      for (const source of behind) if (!into.has(source.table)) into.set(source.table, source);
-      unread.delete(read.table);
+      if (!temporaries.has(read.table)) into.push(read);
+      else {
+        for (const source of filledFrom.get(read.table) ?? []) into.push(source);
+        unread.delete(read.table);
+      }
     }
   };
-  for (const step of steps) {
-    const task = at(tasks, step.task);
-    task.session = step.session;
-    addReads(task.reads, step.taskReads);
-    if (step.writes.length === 0) addReads(task.reads, step.reads);
-    for (const write of step.writes) {
+  for (const { task: index, session, reads, writes, taskReads } of steps) {
+    const task = at(tasks, index);
+    task.session = session;
+    addReads(task.reads, taskReads);
+    let isOnlyTemporary = writes.length > 0;
+    for (const write of writes) {
       if (temporaries.has(write.table)) {
-        const sources = filledFrom.get(write.table) ?? new Map<number, Access>();
-        addReads(sources, step.reads);
-        filledFrom.set(write.table, sources);
+        const sources = [...(filledFrom.get(write.table) ?? [])];
+        addReads(sources, reads);
+        filledFrom.set(write.table, distinct(sources));
         unread.set(write.table, task);
         continue;
       }
-      addReads(task.reads, step.reads);
-      const earlier = task.writes.get(write.table);
-      if (!earlier || !movesRows(earlier)) task.writes.set(write.table, write);
+      isOnlyTemporary = false;
+      const earlier = positionOf(task.writes, write.table);
+      if (earlier < 0) task.writes.push(write);
+      else if (!movesRows(at(task.writes, earlier))) task.writes[earlier] = write;
     }
+    if (!isOnlyTemporary) addReads(task.reads, reads);
   }
-  for (const [table, task] of [...unread]) addReads(task.reads, filledFrom.get(table)?.values() ?? []);
+  for (const [table, task] of [...unread]) addReads(task.reads, filledFrom.get(table) ?? []);
+  for (const task of tasks) task.reads = distinct(task.reads);
   return tasks;
 }
 
 /** Each task waits for those that fill what it reads. */
 export function findDependencies(tasks: readonly TaskAccess[], tables: readonly GraphTable[]): Dependency[] {
-  const writers = new Map<number, number[]>();
-  for (const [index, task] of tasks.entries()) {
-    for (const write of task.writes.values()) if (movesRows(write)) append(writers, write.table, index);
-  }
+  const writers = emptyDigraph(tables.length);
+  tasks.forEach((task, index) => {
+    for (const write of task.writes) if (movesRows(write)) at(writers, write.table).push(index);
+  });
   const arcs: (Arc & Dependency)[] = [];
   const connect = (target: number, table: number): void => {
     const reader = at(tasks, target);
-    const all = writers.get(table) ?? [];
+    const all = at(writers, table);
     for (const source of all) {
       if (source === target) continue;
       const writer = at(tasks, source);
       if (writer.session !== reader.session) {
         // Two tasks that each read and write one table, as two MERGEs do, have no order.
-        if (!(reader.writes.has(table) && writer.reads.has(table))) arcs.push({ source, target, table });
+        if (positionOf(reader.writes, table) < 0 || positionOf(writer.reads, table) < 0)
+          arcs.push({ source, target, table });
       } else if (source < target) arcs.push({ source, target, table });
-      else if (all.length === 1 && writer.writes.get(table)?.mode === "create") {
+      else if (all.length === 1 && writer.writes[positionOf(writer.writes, table)]?.mode === "create") {
         // A script runs in order, but a file of definitions may list them in any.
         arcs.push({ source, target, table, optional: at(tables, table).type !== "VIEW" });
       }
     }
   };
-  for (const [target, { reads, writes, session }] of tasks.entries()) {
-    for (const table of reads.keys()) {
+  tasks.forEach(({ reads, writes, session }, target) => {
+    for (const { table } of reads) {
       connect(target, table);
       const { twin } = at(tables, table);
       if (twin !== undefined) connect(target, twin);
     }
-    for (const table of writes.keys()) {
-      const before = writers.get(table)?.findLast((source) => source < target && at(tasks, source).session === session);
-      if (before !== undefined && !reads.has(table)) arcs.push({ source: before, target, table });
+    if (session === target) return;
+    for (const { table } of writes) {
+      const before = at(writers, table).findLast((source) => source < target && at(tasks, source).session === session);
+      if (before !== undefined && positionOf(reads, table) < 0) arcs.push({ source: before, target, table });
     }
-  }
+  });
   return withoutOptionalLoops(tasks.length, arcs).map(({ source, target, table }) => ({ source, target, table }));
 }

@@ -5,7 +5,7 @@ import type { Task } from "../../model/task.ts";
 import { taskCycleDiagnostics } from "../cycles.ts";
 import type { Graph, GraphTable, GraphTask, TaskGraph } from "../graph.ts";
 import { accessByTask, findDependencies, movesRows, type TaskAccess } from "./dependencies.ts";
-import { lineIn, type Step, StepBinder } from "./steps.ts";
+import { type Access, lineIn, type Step, StepBinder } from "./steps.ts";
 import { type LinkedProject, Tables } from "./tables.ts";
 
 /** A graph of tasks, with what is needed to go on and trace its columns. */
@@ -19,12 +19,18 @@ export interface Linked {
 export function linkProjects(projects: readonly LinkedProject[], options: Options, found: Diagnostic[]): Linked {
   const tables = new Tables(projects, options);
   const binder = new StepBinder(tables);
-  const tasks = projects.flatMap((facts, project) => facts.tasks.map((task) => ({ task, project })));
-  for (const [index, { task, project }] of tasks.entries()) binder.addTask(task, index, project);
+  const tasks: Task[] = [];
+  const projectOf: number[] = [];
+  for (const [project, facts] of projects.entries()) {
+    for (const task of facts.tasks) {
+      binder.addTask(task, tasks.length, project);
+      tasks.push(task);
+      projectOf.push(project);
+    }
+  }
   binder.finish();
 
   const access = accessByTask(binder.steps, tasks.length, binder.temporaries);
-  const [taskName, groupName, pipelineName] = [namesApart(projects), namesApart(projects), namesApart(projects)];
   const graph: TaskGraph = {
     projects: projects.map(({ root, format, pipelines, defaultLevel, cycleStyle, attachment }) => ({
       root,
@@ -34,59 +40,65 @@ export function linkProjects(projects: readonly LinkedProject[], options: Option
       ...defined({ cycleStyle, attachment }),
     })),
     tables: tables.list,
-    tasks: tasks.map(({ task, project }, index) => ({
-      name: taskName(task.name, project),
-      group: groupName(task.group, project),
-      pipeline: pipelineName(task.pipeline, project),
-      project,
-      ...describeTask(task, at(access, index), tables.list),
-    })),
+    tasks: tasks.map((task, index) => describeTask(task, at(projectOf, index), at(access, index), tables.list)),
     dependencies: findDependencies(access, tables.list),
     diagnostics: [],
     ...defined({ defaultCatalog: tables.defaultCatalog, unityCatalog: options.unityCatalog }),
   };
+  if (projects.length > 1) for (const key of ["name", "group", "pipeline"] as const) keepApart(graph, key);
   for (const task of graph.tasks) inheritFacts(task, graph.tables);
   graph.diagnostics = inOrder([
     ...found,
     ...projects.flatMap((project) => project.diagnostics),
-    ...tasks.flatMap(({ task }) => scriptDiagnostics(task)),
+    ...scriptDiagnostics(tasks),
     ...taskCycleDiagnostics(graph),
   ]);
   return { graph, steps: binder.steps, givenColumns: tables.givenColumns, untraced: binder.untraced };
 }
 
 /** Where two projects use one name, the later one's starts with its folder. */
-function namesApart(projects: readonly LinkedProject[]): (name: string, project: number) => string {
+function keepApart({ tasks, projects }: TaskGraph, key: "name" | "group" | "pipeline"): void {
   const owners = new Map<string, number>();
-  return (name, project) => {
-    if (!owners.has(name)) owners.set(name, project);
-    return owners.get(name) === project ? name : `${at(projects, project).root}${name}`;
-  };
+  for (const task of tasks) {
+    const owner = owners.get(task[key]) ?? task.project;
+    owners.set(task[key], owner);
+    if (owner !== task.project) task[key] = `${at(projects, task.project).root}${task[key]}`;
+  }
 }
+
+const tableOf = (access: Access): number => access.table;
 
 function describeTask(
   task: Task,
-  access: TaskAccess,
+  project: number,
+  { reads, writes }: TaskAccess,
   tables: readonly GraphTable[],
-): Omit<GraphTask, "name" | "group" | "pipeline" | "project"> {
-  const { file, line, entity, aliases, tags, owner, description } = task;
-  const external = [...access.reads.values()].flatMap(({ table, spelling }) => {
-    const { external: isExternal, name, twin } = at(tables, table);
-    return isExternal && (twin === undefined || at(tables, twin).external) ? [spelling ?? name] : [];
-  });
-  const onlyDeclares =
-    task.session !== undefined &&
-    access.reads.size === 0 &&
-    access.writes.size > 0 &&
-    ![...access.writes.values()].some(movesRows);
+): GraphTask {
+  const { name, group, pipeline, file, line, entity, aliases, tags, owner, description } = task;
+  const external: string[] = [];
+  for (const { table, spelling } of reads) {
+    const read = at(tables, table);
+    if (read.external && (read.twin === undefined || at(tables, read.twin).external))
+      external.push(spelling ?? read.name);
+  }
+  const onlyDeclares = task.session !== undefined && reads.length === 0 && writes.length > 0 && !writes.some(movesRows);
+  const declaration = onlyDeclares || undefined;
   return {
+    name,
+    group,
+    pipeline,
+    project,
     file,
     line,
     entity,
-    reads: [...access.reads.keys()],
-    writes: [...access.writes.keys()],
+    reads: reads.map(tableOf),
+    writes: writes.map(tableOf),
     external,
-    ...defined({ declaration: onlyDeclares || undefined, aliases, tags, owner, description }),
+    declaration,
+    aliases,
+    tags,
+    owner,
+    description,
   };
 }
 
@@ -102,17 +114,18 @@ function inheritFacts(
   }
 }
 
-function scriptDiagnostics(task: Task): Diagnostic[] {
-  // The tasks of one script share its diagnostics, so the one that starts it reports them.
-  return task.sql.flatMap((sql) =>
-    sql.range?.[0]
-      ? []
-      : sql.script.diagnostics.map((found) => placed({ ...found, line: lineIn(sql, found.line) }, sql.file)),
-  );
+function* scriptDiagnostics(tasks: readonly Task[]): Generator<Diagnostic> {
+  for (const task of tasks) {
+    for (const sql of task.sql) {
+      // The tasks of one script share its diagnostics, so the one that starts it reports them.
+      if (sql.script.diagnostics.length === 0 || sql.range?.[0]) continue;
+      for (const found of sql.script.diagnostics) yield placed({ ...found, line: lineIn(sql, found.line) }, sql.file);
+    }
+  }
 }
 
 /** By file and line, each once. */
-export function inOrder(diagnostics: Diagnostic[]): Diagnostic[] {
+function inOrder(diagnostics: Diagnostic[]): Diagnostic[] {
   const distinct = new Map(
     diagnostics.map((found) => [`${found.file}\n${found.line}\n${found.column}\n${found.message}`, found]),
   );

@@ -9,7 +9,7 @@ export interface Access {
   /** As the statement names it. */
   name: string;
   line: number;
-  spelling?: string;
+  spelling: string | undefined;
 }
 
 export interface StepWrite extends Access {
@@ -31,7 +31,8 @@ export interface Step extends TaskPlace {
 
 interface Session {
   id: number;
-  temporaries: Map<string, number>;
+  /** Made on first use, since few sessions have any. */
+  temporaries?: Map<string, number>;
   catalog?: string;
   schemas?: string[];
 }
@@ -55,36 +56,30 @@ export class StepBinder {
   }
 
   addTask(task: Task, index: number, project: number): void {
-    const sessionKey = `${project} ${task.session}`;
-    const session = this.sessions.get(sessionKey) ?? { id: index, temporaries: new Map() };
-    if (task.session !== undefined) this.sessions.set(sessionKey, session);
-    const binding = { task, index, project, session };
-    const taskReads = (task.reads ?? []).map((ref) => this.declared(ref, ref.line ?? task.line, project));
-    const opaqueWrites = [...(task.writes ?? [])];
-    const first = this.steps.length;
-    for (const sql of task.sql) {
-      if (!this.addScript(sql, binding, taskReads) && sql.output) opaqueWrites.push(sql.output);
-    }
-    const writes = opaqueWrites.map((ref) =>
-      this.written(this.declared(ref, task.line, project), { ...ref, mode: "insert" }),
-    );
-    const writesAnything = this.steps
-      .slice(first)
-      .some((step) => step.writes.some(({ table }) => !this.temporaries.has(table)));
-    if (writes.length > 0 || (taskReads.length > 0 && !writesAnything)) {
+    const session = this.sessionOf(task, index, project);
+    const taskReads = task.reads?.map((ref) => this.declared(ref, ref.name, ref.line ?? task.line, project)) ?? [];
+    const binding = { task, index, project, session, taskReads, writesAnything: false };
+    const unfilled = task.sql.filter((sql) => !this.addScript(sql, binding) && sql.output);
+    if (task.writes || unfilled.length > 0 || (taskReads.length > 0 && !binding.writesAnything)) {
+      const targets = [...(task.writes ?? []), ...unfilled.flatMap((sql) => sql.output ?? [])];
+      const writes = targets.map((ref) =>
+        this.written(this.declared(ref, ref.name, task.line, project), { mode: "insert", type: ref.type }),
+      );
+      const { file, line } = task;
       this.steps.push({
         task: index,
-        file: task.file,
-        line: task.line,
+        file,
+        line,
         session: session.id,
+        statement: undefined,
         reads: [],
         writes,
         taskReads,
       });
     }
-    for (const { reason, file = task.file, line = task.line } of task.untraced ?? []) {
+    if (!task.untraced) return;
+    for (const { reason, file = task.file, line = task.line } of task.untraced)
       this.untraced.push({ task: index, file, line, reason });
-    }
   }
 
   finish(): void {
@@ -93,68 +88,86 @@ export class StepBinder {
     this.tables.pairLocations();
   }
 
-  /** Returns whether a statement filled the task's output. */
-  private addScript(sql: TaskSql, binding: TaskBinding, taskReads: Access[]): boolean {
-    const { outline } = sql.script;
-    const [start, end] = sql.range ?? [0, outline.length];
-    const last = sql.output
-      ? outline.findLastIndex((item, index) => item.returnsRows && index >= start && index < end)
-      : -1;
-    for (let index = start; index < end; index++) {
-      const statement = at(outline, index);
-      const place = { task: binding.index, file: sql.file, line: lineIn(sql, statement.line) };
-      const reads = statement.reads.map((mention) => this.mentioned(mention, sql, binding));
-      const writes = statement.writes.map((target) => this.target(target, sql, binding));
-      if (index === last && sql.output) {
-        writes.push(this.written(this.declared(sql.output, place.line, binding.project), sql.output));
-      }
-      if (statement.untraced) this.untraced.push({ ...place, reason: statement.untraced });
-      if (writes.length === 0 && binding.task.writes?.length) taskReads.push(...reads);
-      else if (reads.length + writes.length > 0) {
-        this.steps.push({ ...place, session: binding.session.id, statement: { sql, index }, reads, writes, taskReads });
-      }
-      advance(binding.session, statement);
-    }
-    return last >= 0;
+  private sessionOf(task: Task, index: number, project: number): Session {
+    const fresh = { id: index, temporaries: undefined, catalog: undefined, schemas: undefined };
+    if (task.session === undefined) return fresh;
+    const key = `${project} ${task.session}`;
+    if (!this.sessions.has(key)) this.sessions.set(key, fresh);
+    return this.sessions.get(key) ?? fresh;
   }
 
-  private declared(ref: TableRef, line: number, project: number): Access {
-    return { table: this.tables.indexOf(ref, project), name: ref.name, line, spelling: ref.spelling };
+  /** Returns whether a statement filled the task's output. */
+  private addScript(sql: TaskSql, binding: TaskBinding): boolean {
+    const { index: task, project, session, taskReads } = binding;
+    const { script, file, output, range } = sql;
+    const start = range?.[0] ?? 0;
+    const end = range?.[1] ?? script.outline.length;
+    let last = output ? end - 1 : -1;
+    while (last >= start && !script.outline[last]?.returnsRows) last--;
+    for (let index = start; index < end; index++) {
+      const statement = at(script.outline, index);
+      const line = lineIn(sql, statement.line);
+      const reads = statement.reads.map((mention) => this.mentioned(mention, sql, binding));
+      const writes = statement.writes.map((target) => this.target(target, sql, binding));
+      if (index === last && output)
+        writes.push(this.written(this.declared(output, output.name, line, project), output));
+      if (statement.untraced) this.untraced.push({ task, file, line, reason: statement.untraced });
+      binding.writesAnything ||= writes.some(({ table }) => !this.temporaries.has(table));
+      if (writes.length === 0 && binding.task.writes?.length) taskReads.push(...reads);
+      else if (reads.length + writes.length > 0) {
+        this.steps.push({ task, file, line, session: session.id, statement: { sql, index }, reads, writes, taskReads });
+      }
+      if (statement.use || statement.drops) advance(session, statement);
+    }
+    return last >= start;
+  }
+
+  private declared(ref: TableRef, name: string, line: number, project: number): Access {
+    return { table: this.tables.indexOf(ref, project), name, line, spelling: ref.spelling };
   }
 
   private target(target: WriteTarget, sql: TaskSql, binding: TaskBinding): StepWrite {
-    const { temporaries } = binding.session;
+    const { session } = binding;
     const defines = target.mode === "create" || target.mode === "declare";
-    if (target.temporary && (defines || !temporaries.has(target.name))) {
+    if (target.temporary && (defines || !session.temporaries?.has(target.name))) {
       const table = this.tables.addTemporary(target.name);
-      temporaries.set(target.name, table);
+      session.temporaries ??= new Map();
+      session.temporaries.set(target.name, table);
       this.temporaries.add(table);
-    } else if (defines) temporaries.delete(target.name);
+    } else if (defines) session.temporaries?.delete(target.name);
     return this.written(this.mentioned(target, sql, binding, false), target);
   }
 
-  private written(access: Access, { mode, type, location, comment }: Omit<WriteTarget, "name" | "line">): StepWrite {
-    const table = at(this.tables.list, access.table);
-    if (type && table.type !== "PATH") table.type = type;
-    if (location) table.location ??= location;
-    if (comment) table.description ??= comment;
-    if (mode === "create" || mode === "insert" || mode === "update") table.external = false;
-    return { ...access, mode };
+  private written(
+    { table, name, line, spelling }: Access,
+    { mode, type, location, comment }: Omit<WriteTarget, "name" | "line">,
+  ): StepWrite {
+    const facts = at(this.tables.list, table);
+    if (type && facts.type !== "PATH") facts.type = type;
+    if (location) facts.location ??= location;
+    if (comment) facts.description ??= comment;
+    if (mode === "create" || mode === "insert" || mode === "update") facts.external = false;
+    return { table, name, line, spelling, mode };
   }
 
   private mentioned(mention: TableMention, sql: TaskSql, binding: TaskBinding, search = true): Access {
     const { task, project, session } = binding;
-    const { name } = mention;
+    const { name, path } = mention;
     const line = lineIn(sql, mention.line);
-    const temporary = mention.path ? undefined : session.temporaries.get(name);
-    if (temporary !== undefined) return { table: temporary, name, line };
-    const bound = mention.path ? undefined : task.bind?.(name);
-    if (bound) return { ...this.declared(bound, line, project), name };
-    const { catalog, schemas = [] } = session;
-    if (!search || schemas.length < 2 || mention.path || name.includes(".")) {
-      return { table: this.tables.indexOf(mention, project, { catalog, schema: schemas[0] }), name, line };
+    const temporary = path ? undefined : session.temporaries?.get(name);
+    if (temporary !== undefined) return { table: temporary, name, line, spelling: undefined };
+    const bound = path ? undefined : task.bind?.(name);
+    if (bound) return this.declared(bound, name, line, project);
+    const { catalog, schemas } = session;
+    if (!search || !schemas || schemas.length < 2 || path || name.includes(".")) {
+      return {
+        table: this.tables.indexOf(mention, project, { catalog, schema: schemas?.[0] }),
+        name,
+        line,
+        spelling: undefined,
+      };
     }
-    const access = { table: NONE, name, line };
+    const access = { table: NONE, name, line, spelling: undefined };
     this.searches.push(() => {
       const found = schemas.find((schema) => this.tables.knows(mention, project, { catalog, schema }));
       const reason = `${name} may be in any of the schemas ${schemas.join(", ")}; the first was taken`;
@@ -172,10 +185,13 @@ interface TaskBinding {
   index: number;
   project: number;
   session: Session;
+  taskReads: Access[];
+  /** Whether a statement so far has written more than a temporary table. */
+  writesAnything: boolean;
 }
 
 function advance(session: Session, { use, drops = [] }: StatementOutline): void {
-  for (const name of drops) session.temporaries.delete(name);
+  for (const name of drops) session.temporaries?.delete(name);
   if (!use) return;
   // A new catalog has its own default schema.
   session.schemas = use.schemas ?? (use.catalog ? undefined : session.schemas);

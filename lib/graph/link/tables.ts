@@ -22,17 +22,27 @@ export class Tables {
   readonly givenColumns = new Map<number, string[]>();
   readonly defaultCatalog: string | undefined;
   private readonly indexes = new Map<string, number>();
+  /** By project, scope and name. */
+  private readonly transients: Map<string, Map<string, number>>[];
+  /** Kept by name, so that a table which the `schema` option lists and no code uses is no node. */
+  private readonly optionColumns = new Map<string, string[]>();
   private readonly models = new Set<string>();
   private readonly projects: readonly LinkedProject[];
 
   constructor(projects: readonly LinkedProject[], options: Options) {
     this.projects = projects;
+    this.transients = projects.map(() => new Map());
     const catalogs = new Set(projects.flatMap((project) => catalogOf(project) ?? []));
     this.defaultCatalog = options.defaultCatalog?.toLowerCase() ?? (catalogs.size === 1 ? [...catalogs][0] : undefined);
+    const noteModel = (ref: TableRef | undefined): void => {
+      if (ref?.model && ref.transientIn === undefined) this.models.add(ref.name);
+    };
     for (const { tasks, tables } of projects) {
-      const written = tasks.flatMap((task) => [...task.sql.flatMap((sql) => sql.output ?? []), ...(task.writes ?? [])]);
-      for (const ref of [...written, ...tables])
-        if (ref.model && ref.transientIn === undefined) this.models.add(ref.name);
+      tables.forEach(noteModel);
+      for (const task of tasks) {
+        for (const sql of task.sql) noteModel(sql.output);
+        task.writes?.forEach(noteModel);
+      }
     }
     for (const [project, facts] of projects.entries()) {
       for (const table of facts.tables) this.describe(this.indexOf(table, project), table);
@@ -42,16 +52,16 @@ export class Tables {
         this.optionColumns.set(key, columns);
       }
     }
-    for (const [key, index] of this.indexes) this.applyOptionColumns(key, index);
+    if (this.optionColumns.size > 0) for (const [key, index] of this.indexes) this.applyOptionColumns(key, index);
   }
-
-  /** Kept by name, so that a table which the `schema` option lists and no code uses is no node. */
-  private readonly optionColumns = new Map<string, string[]>();
 
   indexOf(ref: TableRef, project: number, namespace?: Namespace): number {
     if (ref.transientIn !== undefined) {
-      const key = `\0${project}\0${ref.transientIn}\0${ref.name}`;
-      return this.indexes.get(key) ?? this.register(key, transientTable(ref.name));
+      const scopes = at(this.transients, project);
+      const scope = scopes.get(ref.transientIn) ?? new Map<string, number>();
+      if (scope.size === 0) scopes.set(ref.transientIn, scope);
+      if (!scope.has(ref.name)) scope.set(ref.name, this.addTemporary(ref.name));
+      return scope.get(ref.name) as number;
     }
     const fullName = ref.path ? ref.name : this.fullName(ref, project, namespace);
     const key = ref.path ? pathKey(fullName) : fullName;
@@ -76,6 +86,7 @@ export class Tables {
 
   /** Pairs each table that has a location with the path that names the same data. */
   pairLocations(): void {
+    if (!this.list.some((table) => table.location !== undefined)) return;
     const paths = new Map<string, number>();
     for (const [index, table] of this.list.entries())
       if (table.type === "PATH") paths.set(trimLocation(table.name), index);
