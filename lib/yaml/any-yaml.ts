@@ -1,11 +1,21 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  visit,
+} from "yaml";
 import { messageOf } from "../model/errors.ts";
 import type { Json } from "../model/task.ts";
 import type { LineTree, YamlRecord } from "../readers/yaml.ts";
-import { WORD_BOOLEANS } from "./scalars.ts";
+import { plainValue } from "./scalars.ts";
 
 /** Reads all of YAML. A broken document becomes a diagnostic and costs the others nothing. */
-export function readAnyYaml(text: string, wordBooleans: boolean): YamlRecord {
+export function readAnyYaml(text: string, yaml11: boolean): YamlRecord {
   const lineCounter = new LineCounter();
   const record: YamlRecord = { documents: [], diagnostics: [] };
   const refuse = (cause: string, offset: number): void => {
@@ -20,13 +30,10 @@ export function readAnyYaml(text: string, wordBooleans: boolean): YamlRecord {
       continue;
     }
     try {
-      if (wordBooleans) {
-        visit(document, {
-          Scalar(position, node) {
-            if (position === "key" || node.type !== "PLAIN" || node.tag) return;
-            node.value = WORD_BOOLEANS.get(String(node.value)) ?? node.value;
-          },
-        });
+      const badKey = yaml11 ? retypeAsYaml11(document) : undefined;
+      if (badKey !== undefined) {
+        refuse("a key cannot be a mapping or a list; put quotes around a value that starts with {{", badKey);
+        continue;
       }
       // Through JSON, so that a record is the same before and after it is stored.
       const value: Json = JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: 10_000 }) ?? null));
@@ -39,6 +46,22 @@ export function readAnyYaml(text: string, wordBooleans: boolean): YamlRecord {
     }
   }
   return record;
+}
+
+/** Gives the offset of a key that PyYAML would refuse, which is what an unquoted `{{ name }}` makes. */
+function retypeAsYaml11(document: Document): number | undefined {
+  let badKey: number | undefined;
+  visit(document, {
+    Pair(_, { key }) {
+      if (isCollection(key)) badKey ??= key.range?.[0];
+    },
+    Scalar(position, node) {
+      if (position !== "key" && node.type === "PLAIN" && !node.tag && node.source) {
+        node.value = plainValue(node.source, true);
+      }
+    },
+  });
+  return badKey;
 }
 
 /** Slips from copying out of a page, which the parser's own message does not name. */

@@ -19,10 +19,10 @@ const QUOTED = /"[^"\\]*(?:\\[\s\S][^"\\]*)*"|'[^']*(?:''[^']*)*'/y;
  * plain and quoted scalars, `|` and `>` blocks and comments. For all else, errors included, it gives undefined. Like PyYAML,
  * it takes continuation lines of `[…]`, `{…}` and quotes at any indentation.
  */
-export function readCommonYaml(text: string, wordBooleans: boolean): YamlDocument[] | undefined {
+export function readCommonYaml(text: string, yaml11: boolean): YamlDocument[] | undefined {
   if (ODD_CHARACTER.test(text)) return undefined;
   try {
-    return new Cursor(text.endsWith("\n") ? text : `${text}\n`, wordBooleans).documents();
+    return new Cursor(text.endsWith("\n") ? text : `${text}\n`, yaml11).documents();
   } catch {
     return undefined;
   }
@@ -31,16 +31,16 @@ export function readCommonYaml(text: string, wordBooleans: boolean): YamlDocumen
 /** Each method that reads a value adds its tree to `siblings`. One that reads whole lines stops at the next content. */
 class Cursor {
   private readonly text: string;
-  private readonly wordBooleans: boolean;
+  private readonly yaml11: boolean;
   private at = 0;
   private line = 1;
   private lineStart = 0;
   /** The column of the content at the cursor, or END where the document is over. */
   private indent = END;
 
-  constructor(text: string, wordBooleans: boolean) {
+  constructor(text: string, yaml11: boolean) {
     this.text = text;
-    this.wordBooleans = wordBooleans;
+    this.yaml11 = yaml11;
   }
 
   documents(): YamlDocument[] {
@@ -119,7 +119,7 @@ class Cursor {
     if (first === "[" || first === "{") return this.flow(first === "[" ? "]" : "}", line, siblings, depth + 1);
     siblings.push(line);
     if (first === '"' || first === "'") return this.quoted(first);
-    const value = plainValue(this.match(plain) ?? giveUp(), this.wordBooleans);
+    const value = plainValue(this.match(plain) ?? giveUp(), this.yaml11);
     return value === undefined ? giveUp() : value;
   }
 

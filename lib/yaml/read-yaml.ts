@@ -2,8 +2,8 @@ import type { YamlRecord } from "../readers/yaml.ts";
 import { readCommonYaml } from "./common-yaml.ts";
 
 export interface YamlOptions {
-  /** As in YAML 1.1, an unquoted value `yes`, `no`, `on` or `off` is a boolean. */
-  wordBooleans?: boolean;
+  /** As in YAML 1.1, an unquoted value `yes`, `no`, `on` or `off` is a boolean, and `08` is text. */
+  yaml11?: boolean;
 }
 
 const MOST_TRIES = 50;
@@ -12,16 +12,16 @@ const MOST_REREAD = 2_000_000;
 
 /** `<<` merges, and the last of two equal keys wins, as in the Python tools whose files we read. */
 export async function readYaml(text: string, options: YamlOptions = {}): Promise<YamlRecord> {
-  const documents = readCommonYaml(text, options.wordBooleans ?? false);
+  const documents = readCommonYaml(text, options.yaml11 ?? false);
   if (documents) return { documents, diagnostics: [] };
   const { readAnyYaml } = await import("./any-yaml.ts");
-  const first = readAnyYaml(text, options.wordBooleans ?? false);
+  const first = readAnyYaml(text, options.yaml11 ?? false);
   let record = first;
   let mended: string | undefined = text;
   for (let tries = 1; record.diagnostics.length && tries * text.length < MOST_REREAD; tries++) {
     mended = tries > MOST_TRIES ? undefined : withContinuationIndented(mended, record);
     if (mended === undefined) break;
-    record = readAnyYaml(mended, options.wordBooleans ?? false);
+    record = readAnyYaml(mended, options.yaml11 ?? false);
   }
   return record.diagnostics.length ? first : record;
 }

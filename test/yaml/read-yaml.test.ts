@@ -109,8 +109,22 @@ test("yes and off are booleans only on request, and never as keys or in quotes",
   for (const anchor of ["", "&a "]) {
     const text = `on: ${anchor}yes\nb: [off, "no", y]\n`;
     assert.deepEqual(await valuesOf(text), [{ on: "yes", b: ["off", "no", "y"] }]);
-    assert.deepEqual(await valuesOf(text, { wordBooleans: true }), [{ on: true, b: [false, "no", "y"] }]);
+    assert.deepEqual(await valuesOf(text, { yaml11: true }), [{ on: true, b: [false, "no", "y"] }]);
   }
+});
+
+test("numbers follow YAML 1.1 on request, in both parsers", async () => {
+  for (const anchor of ["", "&a "]) {
+    const text = `a: ${anchor}[08, 010, 7_200, 1e3, -0x1F, 1:30, 1.5, 12345678901234567890, null]\n`;
+    assert.deepEqual(await valuesOf(text, { yaml11: true }), [
+      { a: ["08", 8, 7200, "1e3", -31, 90, 1.5, "12345678901234567890", null] },
+    ]);
+  }
+});
+
+test("a template expression without quotes is an error that says so", async () => {
+  const [error] = (await readYaml("a: 1\nsource: {{ view }}\n", { yaml11: true })).diagnostics;
+  assert.match(`${error.line} ${error.message}`, /^2 .*put quotes around/);
 });
 
 test("a broken document is placed and costs the next one nothing", async () => {

@@ -14,7 +14,7 @@ export interface LhpRecord extends YamlRecord {
 export const lhpYamlReader: Reader<LhpRecord> = {
   name: "lhp-yaml",
   async read(text) {
-    const record = await readYaml(text, { wordBooleans: true });
+    const record = await readYaml(text, { yaml11: true });
     if (!text.includes("sql:")) return record;
     const texts = new Set<string>();
     for (const { value } of record.documents) findSql(value, texts);
