@@ -42,7 +42,7 @@ export const graphRoutes: Route[] = [
       ...LineageQueryEntries,
       ...GraphQueryEntries,
       across: Across,
-      observed: v.optional(v.pipe(v.boolean(), v.description("Whether a walk follows edges seen at run time")), false),
+      observed: v.optional(v.pipe(v.boolean(), v.description("Whether a walk follows edges seen at run time")), true),
       limit: limit(5000, 50_000),
       format: v.optional(v.picklist(LINEAGE_FORMATS), "json"),
     },

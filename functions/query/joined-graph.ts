@@ -6,14 +6,23 @@ import type { Graph } from "../../lib/graph/graph.ts";
 import { joinGraphs } from "../../lib/graph/join.ts";
 import type { Part } from "../../lib/graph/join-tables.ts";
 import { at } from "../../lib/model/collections.ts";
+import { HeadwaterError } from "../../lib/model/errors.ts";
 import { mayRead } from "../http/access.ts";
 import type { Content, Memoised } from "../http/reply.ts";
 import type { Call } from "../http/route.ts";
 import { FEW_AT_ONCE } from "../limits.ts";
+import { Problem } from "../problem.ts";
 import { perServices } from "../services.ts";
 import { resolveRef } from "../state/history.ts";
 import { readObservations } from "../state/observed.ts";
-import { defaultBranchOf, findRepository, headOf, type Manifest, repositoryNames } from "../state/repository.ts";
+import {
+  defaultBranchOf,
+  findRepository,
+  headOf,
+  type Manifest,
+  readRepository,
+  repositoryNames,
+} from "../state/repository.ts";
 import { graphOf, graphVersion, type Overrides } from "./load-graph.ts";
 
 export const Across = v.optional(
@@ -22,8 +31,9 @@ export const Across = v.optional(
 
 type Lookup = Call<Overrides & { ref?: string }, unknown>;
 
-export interface Head {
+interface Head {
   repo: string;
+  hasObserved: boolean;
   manifest: Manifest;
 }
 
@@ -44,16 +54,27 @@ export async function otherHeads({ services, grant, repo: home }: Lookup): Promi
   const headsOf = async (repo: string): Promise<Head[]> => {
     const repository = await findRepository(services, repo);
     const manifest = repository && headOf(repository, defaultBranchOf(repository));
-    return manifest ? [{ repo, manifest }] : [];
+    return manifest ? [{ repo, manifest, hasObserved: repository.observed === true }] : [];
   };
   return (await pMap(names, headsOf, FEW_AT_ONCE)).flat();
+}
+
+async function homeHead({ services, repo, query }: Lookup): Promise<Head> {
+  const repository = await readRepository(services, repo);
+  const manifest = await resolveRef(services, repo, query.ref, repository);
+  return { repo, manifest, hasObserved: repository.observed === true };
 }
 
 /** `env` and `trustDependsOn` are the home repository's: another may not have that environment. */
 export async function partsOf({ services, repo: home, query }: Lookup, heads: readonly Head[]): Promise<Part[]> {
   const parts: Part[] = [];
-  for (const { repo, manifest } of heads)
-    parts.push({ repository: repo, graph: await graphOf(services, repo, manifest, repo === home ? query : {}) });
+  for (const { repo, manifest } of heads) {
+    const graph = await graphOf(services, repo, manifest, repo === home ? query : {}).catch((error) => {
+      if (repo === home || !(error instanceof HeadwaterError)) throw error;
+      throw new Problem(422, `the repository "${repo}" cannot be joined: ${error.message}`);
+    });
+    parts.push({ repository: repo, graph });
+  }
   return parts;
 }
 
@@ -67,16 +88,19 @@ export async function joinedReply<Json>(
   answer: (graph: Graph) => Content<Json> | Promise<Content<Json>>,
 ): Promise<Memoised<Json>> {
   const { services, repo: home, query } = call;
-  const own = home ? await resolveRef(services, home, query.ref) : undefined;
-  const heads = [...(own ? [{ repo: home, manifest: own }] : []), ...(across ? await otherHeads(call) : [])];
-  const states = await Promise.all(observed ? heads.map(({ repo }) => readObservations(services, repo)) : []);
+  const own = home ? await homeHead(call) : undefined;
+  const heads = [...(own ? [own] : []), ...(across ? await otherHeads(call) : [])];
+  const states = await Promise.all(
+    heads.map(({ repo, hasObserved }) => (observed && hasObserved ? readObservations(services, repo) : undefined)),
+  );
   const versions = heads.map(({ repo, manifest }, index) => [repo, graphVersion(manifest, query), states[index]?.etag]);
   const version = JSON.stringify([home, across, versions]);
 
   const load = async (): Promise<Graph> => {
     const parts = await partsOf(call, heads);
     const code = across ? joinGraphs(parts, home) : at(parts, 0).graph;
-    const sets = states.map(({ value: observations }, index) => {
+    const sets = states.map((state, index) => {
+      const observations = state?.value ?? [];
       const { repository, graph } = at(parts, index);
       return { observations, defaultCatalog: graph.defaultCatalog, ...(across && { repository, home }) };
     });
@@ -87,10 +111,10 @@ export async function joinedReply<Json>(
     return graph;
   };
   return {
-    version: `${own?.id} ${version}`,
+    version: `${own?.manifest.id} ${version}`,
     async make() {
       const content = await answer(joined(services).get(version) ?? (await load()));
-      return { ...content, headers: { ...(own && { "headwater-commit": own.commit }), ...content.headers } };
+      return { ...content, headers: { ...(own && { "headwater-commit": own.manifest.commit }), ...content.headers } };
     },
   };
 }

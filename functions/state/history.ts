@@ -64,8 +64,8 @@ function unknownRef(ref: string, repository: Repository, commits: Manifest[]): H
 }
 
 /** `ref` is a branch, a kept commit or a unique prefix of one. Without it, the default branch. */
-export async function resolveRef(services: Services, repo: string, ref?: string): Promise<Manifest> {
-  const repository = await readRepository(services, repo);
+export async function resolveRef(services: Services, repo: string, ref?: string, read?: Repository): Promise<Manifest> {
+  const repository = read ?? (await readRepository(services, repo));
   const head = headOf(repository, ref ?? defaultBranchOf(repository));
   if (head) return head;
   if (ref === undefined) {

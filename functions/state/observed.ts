@@ -2,11 +2,12 @@ import { LRUCache } from "lru-cache";
 import * as v from "valibot";
 import { merged, type Observation, ObservationSchema } from "../../lib/exchange/observations.ts";
 import { perServices, type Services } from "../services.ts";
+import { updateRepository } from "./repository.ts";
 import { decodeStored, updateState, type Versioned } from "./versioned.ts";
 
 const OBSERVED = { format: 1, schema: v.array(ObservationSchema) };
 /** Outside every prefix that `gc` sweeps. */
-export const observedKey = (repo: string): string => `observed/${repo}`;
+const observedKey = (repo: string): string => `observed/${repo}`;
 
 /** How long a walk may go without another instance's import, so that most walks make no store call for it. */
 const FRESH_MS = 5000;
@@ -53,6 +54,8 @@ export async function storeObservations(
   given: readonly Observation[],
   replace = false,
 ): Promise<Imported> {
+  // First, so that no walk can miss edges that are stored.
+  await updateRepository(services, repo, (state) => (state.observed ? undefined : { ...state, observed: true }));
   let before = 0;
   const stored = await updateState(services, OBSERVED, observedKey(repo), (current = []) => {
     const kept = replace ? [] : current;

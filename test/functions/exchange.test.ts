@@ -52,7 +52,7 @@ it("joins two repositories for a token that may read both", async () => {
       ["secret_pay", "secret"],
     ],
   );
-  const { tables } = await get(as("wide"), "lineage?across=true&table=sales.orders&observed=true");
+  const { tables } = await get(as("wide"), "lineage?across=true&table=sales.orders");
   assert.equal(tables.find(({ observed }) => observed).task, "DBSQL_DASHBOARD secret_board");
   assert.deepEqual((await get(as("wide"), "/v1/dag")).edges, [
     { source: "shop", target: "secret", tables: ["sales.orders"] },
@@ -137,13 +137,16 @@ it("stores an import once, all or nothing, and gc leaves it", async () => {
 it("keeps every one of several imports at once, and other instances soon walk them", async () => {
   const { as, instance, clock } = await deployment(false);
   const other = { ...instance().remote, token: "narrow" };
-  const observed = async (remote, query = "&observed=true") =>
+  const observed = async (remote, query = "") =>
     (await get(remote, `lineage?table=sales.orders${query}`)).tables.filter((edge) => edge.observed).length;
   assert.deepEqual([await observed(as("narrow")), await observed(other)], [0, 0]);
   await Promise.all([1, 2, 3, 4].map((id) => upload(as("shop"), `${ROWS}DBSQL_DASHBOARD,${id},sales.orders,\n`)));
-  assert.equal(await observed(as("narrow")), 4);
+  assert.deepEqual([await observed(as("narrow")), await observed(other)], [4, 4]);
+  await push(as("shop"), SHOP);
+  await upload(as("shop"), `${ROWS}NOTEBOOK,5,sales.orders,\n`);
+  assert.equal(await observed(as("narrow")), 5);
   clock.now += 5000;
-  assert.deepEqual([await observed(other), await observed(other, "&observed=false")], [4, 0]);
+  assert.deepEqual([await observed(other), await observed(other, "&observed=false")], [5, 0]);
 });
 
 it("finds an event's repository from the endpoint, the token or the job's namespace", async () => {
