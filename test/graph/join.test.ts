@@ -77,7 +77,7 @@ test("what lines up by position is not spelled out by name", async () => {
     b: `CREATE TABLE b.t AS SELECT * FROM s.orders UNION ALL SELECT * FROM s.old;
         INSERT INTO s.log SELECT * FROM s.orders; INSERT INTO s.log SELECT id, amt AS v FROM s.old`,
   });
-  assert.deepEqual(into(graph, "b.t"), ["s.old.* -> b.t.*", "s.orders.* -> b.t.*"]);
+  assert.deepEqual(into(graph, "b.t"), ["s.old.* -> b.t.* ?", "s.orders.* -> b.t.*"]);
   assert.deepEqual(into(graph, "s.log"), ["s.old.amt -> s.log.v", "s.old.id -> s.log.id ?", "s.orders.* -> s.log.*"]);
 });
 
