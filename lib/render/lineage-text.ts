@@ -1,11 +1,13 @@
 import { compareText, groupBy } from "../model/collections.ts";
-import type { ColumnEdge, Lineage } from "../model/documents.ts";
+import type { ColumnEdge, Lineage, LineageNode } from "../model/documents.ts";
 import { oneLine } from "./escape.ts";
 
 export const dotted = (end: NonNullable<ColumnEdge["source"]>): string => `${end.table}.${end.column}`;
 
 export function lineageText(document: Lineage): string {
-  const lines = document.start ? walkLines(document, document.start) : taskLines(document);
+  const lines = document.start
+    ? walkLines(document, document.start)
+    : [...taskLines(document), ...unreadLines(document)];
   if (document.truncated)
     lines.push(
       document.next ? `(more from offset ${document.next})` : "(cut short: there is more beyond this depth or limit)",
@@ -20,8 +22,24 @@ export function lineageText(document: Lineage): string {
   return lines.map(oneLine).join("\n");
 }
 
+const withOwner = ({ name, owner }: LineageNode): string => (owner ? `${name} (owner: ${owner})` : name);
+
+function unreadLines({ nodes, tables, columns, indirect }: Lineage): string[] {
+  const linked = new Set([
+    ...tables.flatMap(({ source, target }) => [source, target]),
+    ...columns.flatMap(({ source, target }) => [source?.table, target?.table]),
+    ...indirect.flatMap(({ source, target }) => [source.table, target]),
+  ]);
+  const unread = nodes.filter(({ name, external }) => external && !linked.has(name));
+  return unread.length > 0 ? ["", "Declared, and not read:", ...unread.map((node) => `  ${withOwner(node)}`)] : [];
+}
+
 function taskLines({ nodes, tables }: Lineage): string[] {
   const byName = new Map(nodes.map((node) => [node.name, node]));
+  const sourceLabel = (name: string): string => {
+    const node = byName.get(name);
+    return node?.external ? withOwner(node) : name;
+  };
   const tasks = [...groupBy(tables, (edge) => edge.task)].sort(([a], [b]) => compareText(a, b));
   if (tasks.length === 0) return ["No task reads or writes a table."];
   return tasks.flatMap(([task, edges], index) => [
@@ -30,12 +48,10 @@ function taskLines({ nodes, tables }: Lineage): string[] {
     ...[...groupBy(edges, (edge) => edge.target)].flatMap(([target, into]) => {
       const node = target === null ? undefined : byName.get(target);
       const sources = into.flatMap(({ source }) => source ?? []).sort();
-      const owned = (name: string): string =>
-        byName.get(name)?.owner ? `${name} (owner: ${byName.get(name)?.owner})` : name;
       return [
-        `  target:  ${target ?? "(none)"}`,
+        `  target:  ${node ? withOwner(node) : (target ?? "(none)")}`,
         ...(node ? [`  columns: ${[...node.columns, ...(node.partial ? ["*"] : [])].join(", ")}`] : []),
-        `  sources: ${sources.map((name) => (byName.get(name)?.external ? owned(name) : name)).join(", ") || "(none)"}`,
+        `  sources: ${sources.map(sourceLabel).join(", ") || "(none)"}`,
       ];
     }),
   ]);

@@ -39,7 +39,6 @@ const DependencySchema = v.union([
 export interface DeclaredDependency {
   name: string;
   owner?: string;
-  line: number;
 }
 
 export interface Heading {
@@ -87,7 +86,7 @@ function declaredDependencies({ meta }: Frontmatter, document: YamlDocument): Om
       const parsed = v.safeParse(DependencySchema, entry);
       const name =
         parsed.success && /^[\p{L}\w$.-]*[\p{L}\w$]/u.exec(parsed.output.name.replace(/^\s+|["`]/g, ""))?.[0];
-      if (name) dependencies.push({ name: name.toLowerCase(), owner: parsed.output.owner ?? undefined, line });
+      if (name) dependencies.push({ name: name.toLowerCase(), owner: parsed.output.owner ?? undefined });
       else {
         const message = `this entry of ${key} names no table`;
         diagnostics.push({ code: "HW-LEAP-004", severity: "warning", message, line });

@@ -1,4 +1,3 @@
-import type { Script } from "../../model/script.ts";
 import type { Task, TaskSql } from "../../model/task.ts";
 import { folderOf } from "../paths.ts";
 import type { Model, Names } from "./names.ts";
@@ -17,6 +16,7 @@ export function modelTask(
   const { file, frontmatter, table, path } = model;
   const type = frontmatter.materialized === "view" ? "VIEW" : "TABLE";
   const mentions = script.outline.flatMap((statement) => statement.reads);
+  const imports = mentions.length === 0 ? model.record.imports : [];
   const selects = script.outline.some((statement) => statement.returnsRows);
   const writes = script.outline.some((statement) => statement.writes.length > 0);
   const task: Task = {
@@ -28,7 +28,7 @@ export function modelTask(
     entity: "DBSQL_QUERY",
     sql: [{ script, file, lines, output: selects || !writes ? { ...table, mode: "create", type } : undefined }],
     bind: (name) => names.bind(name, model),
-    reads: declaredReads(model, script, names),
+    reads: imports.map(({ name, line }) => ({ ...(names.bind(name, model) ?? { name }), line })),
     untraced: [...untraced],
     aliases: [...new Set([model.name, path, table.name])],
     tags: frontmatter.tags ?? undefined,
@@ -44,15 +44,4 @@ export function modelTask(
   const isExplained = untraced.length > 0 || script.outline.some((statement) => statement.untraced);
   if (!selects && !writes && !isExplained) task.untraced?.push({ reason: "the model holds no SELECT" });
   return task;
-}
-
-/** `@import` where the SQL reads nothing, and the declared dependencies from outside the project that it does not name. */
-function declaredReads(model: Model, { outline }: Script, names: Names): Task["reads"] {
-  const { imports, dependencies } = model.record;
-  const read = new Set(outline.flatMap((statement) => statement.reads).map(({ name }) => name));
-  const outside = dependencies.filter(({ name }) => !read.has(name) && names.candidates(name, model).length === 0);
-  return [...(read.size === 0 ? imports : []), ...outside].map(({ name, line }) => ({
-    ...(names.bind(name, model) ?? { name }),
-    line,
-  }));
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { analyze } from "../../../lib/index.ts";
+import { lineageText } from "../../../lib/render/lineage-text.ts";
 import { columnEdges, problems, tableEdges } from "../lineage-lines.ts";
 
 const SETTINGS = "target:\n  type: duckdb\n  database: data/shop.duckdb\n";
@@ -69,11 +70,12 @@ test("bad frontmatter leaves out only its model", async () => {
   }
 });
 
-test("declared dependencies show with their owners", async () => {
+test("declared dependencies show with their owners, and make no edge", async () => {
   const meta = `meta:
   external_dependencies:
     - { name: salesforce.contacts, owner: sales }
     - stripe.customers (synced daily)
+    - { name: zendesk.tickets, owner: support }
   cross_domain_dependencies:
     - { model: core.people, team: core-data, contract: v2 }`;
   const lineage = await trace({
@@ -82,9 +84,18 @@ test("declared dependencies show with their owners", async () => {
   });
   assert.deepEqual(
     lineage.nodes.map(({ name, owner }) => `${name} ${owner}`),
-    ["core.people core-data", "m undefined", "salesforce.contacts sales", "stripe.customers undefined"],
+    [
+      "core.people core-data",
+      "m undefined",
+      "salesforce.contacts sales",
+      "stripe.customers undefined",
+      "zendesk.tickets support",
+    ],
   );
-  assert.equal(lineage.tables.find(({ source }) => source === "stripe.customers").line, 5);
+  assert.deepEqual(lineage.tables.flatMap(({ source }) => source ?? []).sort(), ["core.people", "salesforce.contacts"]);
+  const text = lineageText(lineage);
+  assert.match(text, /target: {2}core.people \(owner: core-data\)/);
+  assert.match(text, /Declared, and not read:\n {2}stripe.customers\n {2}zendesk.tickets \(owner: support\)/);
 });
 
 test("pragmas configure, import and cut", async () => {
