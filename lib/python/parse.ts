@@ -3,11 +3,27 @@ import type { LocalDiagnostic } from "../model/diagnostic.ts";
 import { argumentsOf, expression, expressions, nodeAt, parametersOf } from "./parse-expression.ts";
 import type { Node, PythonModule, Span, Statement } from "./syntax.ts";
 import { type Branch, branchesOf, childOf, splitAt } from "./tree.ts";
+import { withoutUnclosed } from "./unclosed.ts";
 
 const MAX_ERRORS = 5;
 
 /** `fileLine` places the lines of a text that is only a part of its file, such as a notebook's cell. */
 export function parsePython(text: string, fileLine = (line: number): number => line): PythonModule {
+  const whole = parseText(text, fileLine);
+  const unclosed: LocalDiagnostic[] = [];
+  let rest = text;
+  while (whole.errors.length > 0 && unclosed.length < MAX_ERRORS) {
+    const repair = withoutUnclosed(rest);
+    if (!repair) break;
+    rest = repair.text;
+    unclosed.push(skipped(`at a \`${repair.bracket}\` that is never closed`, fileLine(repair.line)));
+  }
+  if (unclosed.length === 0) return whole;
+  const module = parseText(rest, fileLine);
+  return { ...module, errors: [...unclosed, ...module.errors] };
+}
+
+function parseText(text: string, fileLine: (line: number) => number): PythonModule {
   const faults: Span[] = [];
   let body: Statement[] = [];
   try {
@@ -36,7 +52,10 @@ function syntaxError({ line, from }: Span, text: string): LocalDiagnostic {
     .slice(from, from + 30)
     .split("\n")[0]
     ?.trim();
-  const place = near ? `near \`${near}\`` : "at the end of the line";
+  return skipped(near ? `near \`${near}\`` : "at the end of the line", line);
+}
+
+function skipped(place: string, line: number): LocalDiagnostic {
   const message = `Python syntax error ${place}; the statement that holds it was skipped`;
   return { code: "HW-PY-001", severity: "warning", message, line };
 }

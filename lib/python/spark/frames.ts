@@ -192,8 +192,9 @@ const patch: Method = (spark, frame, call, name) => {
   const subset = argument(call, name === "fillna" ? 1 : 2, "subset") ?? null;
   const keys = name === "fillna" && is(value, "dict") ? entriesOf(value).map(([key]) => key) : undefined;
   const names = keys ?? spark.run.paths.exactly(subset) ?? [subset];
-  if (!names.every(isText)) return restrict(spark, frame, call, { method: name, use: "filter", columns: [] });
   const site = { line: call.line, text: call.text.slice(call.text.lastIndexOf(`.${name.slice(0, 4)}`) + 1) };
+  if (!names.every(isText) || (is(value, "dict") && value.open))
+    return spark.frame(call, [frame], { step: "patch", change: combined(site, site.text, []) });
   const columns = names.map((column) => ({
     ...combined(site, site.text, [named(site, column)]),
     names: [column.toLowerCase()],

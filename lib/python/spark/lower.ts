@@ -128,7 +128,8 @@ export async function lower(
         needs.push(...(plan?.needs ?? []));
         return { ...target, name: tableName(target), ...(plan ? { query: selectOf(plan) } : {}) };
       });
-      statements.push({ line, ctes: planner.ctesFor(needs), writes });
+      const [untraced] = writesOf(event).flatMap(({ frame }) => (frame && planner.doubts.get(frame)) ?? []);
+      statements.push({ line, ctes: planner.ctesFor(needs), writes, ...(untraced ? { untraced } : {}) });
     }
   }
   const diagnostics = [...sql].flatMap(([event, embedded]) => (event.borrowed ? [] : embedded.diagnostics));

@@ -1,9 +1,10 @@
 import { at } from "../../model/collections.ts";
-import { hashText } from "../../model/hash.ts";
+import { hashText, mix } from "../../model/hash.ts";
 import type { Clause, Cte, IndirectUse, Output, Projection, Query, Source, Star } from "../../model/query.ts";
 import type { ParsedStatement } from "../../model/script.ts";
 import { opaque } from "./embedded-sql.ts";
 import {
+  dropped,
   isStar,
   locate,
   outputName,
@@ -13,13 +14,13 @@ import {
   renamed,
   selectOf,
   sideAlias,
-  starsBySide,
+  sideCount,
   withOutput,
-  without,
   withPrint,
 } from "./plans.ts";
 import type { Column, Frame } from "./program.ts";
 import { type ColumnContext, expressionOf, projectionsOf } from "./projections.ts";
+import { brief } from "./recorder.ts";
 
 /** A frame that other queries read by name. `weight` counts the CTEs that a statement needs for it. */
 interface Named {
@@ -36,6 +37,8 @@ const nameOf = (frame: Frame): string => `_frame_${frame.id}`;
 /** Turns frames into plans, in the order that they were made. A frame used twice is shared, never copied. */
 export class Planner {
   readonly statements: ParsedStatement[] = [];
+  /** Why some of a frame's copies may not be copies. */
+  readonly doubts = new Map<Frame, string>();
   private readonly plans = new Map<Frame, Plan>();
   private readonly named = new Map<Frame, Named>();
   private readonly fragments: ReadonlyMap<string, Projection | undefined>;
@@ -79,7 +82,11 @@ export class Planner {
     const [only] = plan.sides;
     if (only && plan.sides.length === 1 && passesAll(plan) && plan.clauses.length === 0 && plan.print === 0)
       return { ...plan, sides: [{ ...only, frame }] };
-    return this.share(frame, selectOf(plan), plan.needs, aliases);
+    const shared = this.share(frame, selectOf(plan), plan.needs, aliases);
+    const count = sideCount(plan);
+    // The CTEs behind a temporary table are out of reach.
+    const keepsSides = count > 1 && count <= MAX_PARTS && this.named.get(frame)?.cte;
+    return keepsSides ? { ...shared, sides: shared.sides.map((side) => ({ ...side, inner: plan })) } : shared;
   }
 
   opaqueOver(frames: Frame[], line: number, reason: string): { query: Query; needs: Frame[] } {
@@ -106,6 +113,8 @@ export class Planner {
         return made.query;
       },
     };
+    const [doubt] = frame.inputs.flatMap((input) => this.doubts.get(input) ?? []);
+    if (doubt) this.doubts.set(frame, doubt);
     const plan = this.step(frame, context);
     this.plans.set(frame, needs.length > 0 ? { ...plan, needs: [...new Set([...plan.needs, ...needs])] } : plan);
   }
@@ -145,19 +154,15 @@ export class Planner {
       }
       case "drop": {
         const references = frame.columns.flatMap(({ refs }) => refs);
-        const plan = this.open(
-          input,
-          ({ rename, replace }) => rename || (replace && references.some(({ of, path }) => of || path.length > 1)),
-        );
-        let { outputs } = plan;
-        for (const { side, path } of references.map((reference) => locate(plan, reference))) {
-          const bySide = side !== undefined && plan.sides.length > 1;
-          outputs = bySide
-            ? without(starsBySide({ ...plan, outputs }), path.join("."), side)
-            : without(outputs, path.join("."));
-        }
-        return { ...plan, outputs };
+        const names = references.map(({ path }) => path.at(-1));
+        const start = this.open(input, ({ rename }) => rename?.flat().some((name) => names.includes(name)));
+        return references.reduce((plan, reference) => {
+          const { trail, path } = locate(plan, reference);
+          return dropped(plan, trail, path.join("."));
+        }, start);
       }
+      case "patch":
+        return this.patch(frame, context);
       case "rename": {
         const touched = (name: string | undefined): boolean => name === frame.from || name === frame.to;
         const plan = this.open(
@@ -196,12 +201,31 @@ export class Planner {
               frame,
               query,
               plans.flatMap(({ needs }) => needs),
+              plans[0]?.sides.flatMap(({ aliases }) => aliases),
             )
           : this.unfollowed(frame, "it reads no files");
       }
       default:
         return this.unfollowed(frame, frame.step === "opaque" ? frame.reason : "its source could not be followed");
     }
+  }
+
+  private patch(frame: Frame & { step: "patch" }, context: ColumnContext): Plan {
+    const plan = this.open(at(frame.inputs, 0));
+    const { line, text = "", print = 0 } = expressionOf(plan, frame.change, context);
+    const changed = (output: Output): Output => ({
+      ...output,
+      name: outputName(output),
+      line,
+      text,
+      print: mix(print, output.print ?? 0),
+    });
+    if (plan.outputs.some(isStar))
+      this.doubts.set(frame, `\`${brief(text)}\` may change columns that it does not name, which are shown as copies`);
+    const outputs = plan.outputs.map((output) =>
+      isStar(output) ? { ...output, replace: output.replace?.map(changed) } : changed(output),
+    );
+    return withPrint({ ...plan, outputs }, text);
   }
 
   private closedIfShared(frame: Frame): Plan {

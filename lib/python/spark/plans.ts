@@ -1,5 +1,6 @@
+import { at } from "../../model/collections.ts";
 import { hashText, mix } from "../../model/hash.ts";
-import type { Clause, ColumnPath, Output, Projection, Select, Source, Star } from "../../model/query.ts";
+import type { Clause, ColumnPath, Expression, Output, Projection, Select, Source, Star } from "../../model/query.ts";
 import type { Frame, Reference } from "./program.ts";
 
 /** One side of a join, with the names and the DataFrame that Python may call it by. */
@@ -7,6 +8,8 @@ export interface Side {
   source: Source;
   frame: Frame;
   aliases: string[];
+  /** The join that this side is made from, whose own sides can still be named. */
+  inner?: Plan;
 }
 
 /**
@@ -26,7 +29,7 @@ const MAX_ANCESTORS = 5000;
 
 export const isStar = (output: Projection): output is Star => "star" in output;
 /** No column has such a name, and it reads well where the tracer says that a column could be either side's. */
-export const sideAlias = (index: number): string => `join side ${index + 1}`;
+export const sideAlias = (...trail: number[]): string => `join side ${trail.map((index) => index + 1).join("/")}`;
 export const outputName = (output: Output): string | undefined =>
   output.name ?? (output.text ? undefined : output.refs[0]?.at(-1));
 
@@ -42,7 +45,35 @@ export function planOver(source: Source, frame: Frame, aliases: string[], needs:
 
 export function selectOf({ sides, outputs, clauses, print }: Plan): Select {
   const from = sides.map(({ source }, index) => ({ ...source, alias: sideAlias(index) }));
-  return { kind: "select", from, outputs, clauses, print };
+  const query: Select = { kind: "select", from, outputs, clauses, print };
+  if (!sides.some(({ inner }) => inner)) return query;
+  const mentioned = new Set([...outputs, ...clauses].flatMap(qualifiersIn));
+  const named = innerSources(sides, []).filter(({ alias }) => mentioned.has(alias));
+  const line = named[0]?.line;
+  if (line === undefined) return query;
+  // In an outer scope they answer to their aliases, and compete for no bare name.
+  return {
+    kind: "select",
+    from: [...named, { kind: "query", line, query, lateral: true }],
+    outputs: [{ star: true, line }],
+  };
+}
+
+function qualifiersIn(part: Expression | Star): (string | undefined)[] {
+  if (!("star" in part)) return [...part.refs.map(([head]) => head), ...(part.stars ?? []).flatMap(qualifiersIn)];
+  return [part.of?.[0], ...[...(part.replace ?? []), ...(part.value ? [part.value] : [])].flatMap(qualifiersIn)];
+}
+
+function innerSources(sides: Side[], trail: number[]): Source[] {
+  return sides.flatMap(({ source: { using: _, ...source }, inner }, index): Source[] => [
+    ...(trail.length > 0 ? [{ ...source, alias: sideAlias(...trail, index), filterOnly: true as const }] : []),
+    ...innerSources(inner?.sides ?? [], [...trail, index]),
+  ]);
+}
+
+/** How many sides it has, with those inside them. */
+export function sideCount({ sides }: Plan): number {
+  return sides.reduce((count, { inner }) => count + 1 + (inner ? sideCount(inner) : 0), 0);
 }
 
 export function withPrint(plan: Plan, text: string): Plan {
@@ -68,22 +99,39 @@ function distance(frame: Frame, ancestor: Frame): number {
   return Number.POSITIVE_INFINITY;
 }
 
-/** Which side a reference names, if it names one, and the rest of its path. */
-export function locate({ sides }: Plan, { path, of }: Reference): { side?: number; path: ColumnPath } {
+/** Which side a reference names, if it names one, then which side inside that, and so on; and the rest of its path. */
+export function locate(plan: Plan, reference: Reference): { trail: number[]; path: ColumnPath } {
+  const { side, path } = sideNamed(plan, reference);
+  if (side === undefined) return { trail: [], path };
+  const { inner } = at(plan.sides, side);
+  const within = inner ? locate(inner, reference).trail : [];
+  return { trail: [side, ...within], path };
+}
+
+function sideNamed({ sides }: Plan, { path, of }: Reference): { side?: number; path: ColumnPath } {
   for (let length = Math.min(3, path.length - 1); length > 0 && !of; length--) {
     const qualifier = path.slice(0, length).join(".");
     const side = sides.findIndex(({ aliases }) => aliases.includes(qualifier));
     if (side >= 0) return { side, path: path.slice(length) };
   }
-  if (!of || sides.length < 2) return { path };
+  if (!of || (sides.length < 2 && !sides[0]?.inner)) return { path };
   const distances = sides.map(({ frame }) => distance(frame, of));
   const side = distances.indexOf(Math.min(...distances));
   return Number.isFinite(distances[side]) ? { side, path } : { path };
 }
 
+/** Whether a trail tells one side of a join from another. */
+export function picksSide(plan: Plan | undefined, [side, ...rest]: number[]): boolean {
+  return (
+    plan !== undefined && side !== undefined && (plan.sides.length > 1 || picksSide(plan.sides[side]?.inner, rest))
+  );
+}
+
 /** What a column of the plan is, in terms of the plan's sources. */
 export function resolve(plan: Plan, reference: Reference, line: number): Output {
-  const { side, path } = locate(plan, reference);
+  const { trail, path } = locate(plan, reference);
+  const [side, ...within] = trail;
+  if (picksSide(plan.sides[side ?? 0]?.inner, within)) return { line, refs: [[sideAlias(...trail), ...path]] };
   const [name = "", ...fields] = path;
   const stars = plan.outputs.filter(isStar);
   const own = plan.outputs.flatMap((output) => (isStar(output) ? (output.replace ?? []) : [output]));
@@ -98,18 +146,67 @@ export function resolve(plan: Plan, reference: Reference, line: number): Output 
   return { line, refs: [[...(side === undefined ? only : [sideAlias(side)]), original, ...fields]] };
 }
 
-/** One star for each side, so that a side's columns can be told from another's. */
-export function starsBySide({ sides, outputs }: Plan): Projection[] {
-  return outputs.flatMap((output) => {
-    if (!isStar(output) || output.of) return [output];
-    return sides.flatMap(({ source }, index) => {
-      const except = [...(output.except ?? []), ...(source.using ?? [])];
-      return source.filterOnly ? [] : [{ ...output, of: [sideAlias(index)], except }];
-    });
+/** `b.*`: the columns that are still that side's, and so have not been dropped, renamed or replaced. */
+export function outputsOfSide(
+  plan: Plan,
+  [side, ...within]: number[],
+  line: number,
+  above: number[] = [],
+): Projection[] {
+  if (side === undefined) return [{ star: true, line, of: [sideAlias(...above)] }];
+  const { inner } = at(plan.sides, side);
+  const trail = [...above, side];
+  const deeper = picksSide(inner, within) ? within : [];
+  const all = outputsOfSide(inner ?? plan, deeper, line, trail);
+  const alias = sideAlias(side, ...deeper);
+  return plan.outputs.flatMap((output): Projection[] => {
+    if (!isStar(output)) {
+      const [head, ...path] = output.refs[0] ?? [];
+      const isCopy = !output.text && head === alias && path.join(".") === outputName(output);
+      return isCopy ? [{ ...output, refs: [[sideAlias(...trail, ...deeper), ...path]] }] : [];
+    }
+    if (output.value || (output.of && output.of[0] !== sideAlias(side) && output.of[0] !== alias)) return [];
+    const { except = [], replace = [], rename = [] } = output;
+    return withoutAll(all, [...except, ...replace.flatMap(({ name }) => name ?? []), ...rename.map(([from]) => from)]);
   });
 }
 
-export function without(outputs: Projection[], name: string, side?: number): Projection[] {
+/** One star for each side, so that a side's columns can be told from another's. */
+function starsBySide({ sides, outputs }: Plan): Projection[] {
+  return outputs.flatMap((output) => {
+    if (!isStar(output) || output.of) return [output];
+    const { replace = [], ...star } = output;
+    const hidden = [...(star.except ?? []), ...replace.flatMap(({ name }) => name ?? [])];
+    const stars = sides.flatMap(({ source }, index) =>
+      source.filterOnly ? [] : [{ ...star, of: [sideAlias(index)], except: [...hidden, ...(source.using ?? [])] }],
+    );
+    return [...stars, ...replace];
+  });
+}
+
+/** Drops the column of one side, and keeps any of the same name that the others have. */
+export function dropped(plan: Plan, trail: number[], name: string): Plan {
+  const [side = 0, ...within] = trail;
+  if (!picksSide(plan, trail)) return { ...plan, outputs: without(plan.outputs, name) };
+  const { source, inner, ...rest } = at(plan.sides, side);
+  if (!inner || !picksSide(inner, within)) return { ...plan, outputs: without(starsBySide(plan), name, side) };
+  const narrowed = dropped(inner, within, name);
+  const { line, using, filterOnly } = source;
+  const query: Source = { kind: "query", line, query: selectOf(narrowed), using, filterOnly };
+  const isIt = (output: Projection): boolean =>
+    !isStar(output) && !output.text && outputName(output) === name && output.refs[0]?.[0] === sideAlias(...trail);
+  return {
+    ...plan,
+    sides: plan.sides.with(side, { ...rest, source: query, inner: narrowed }),
+    outputs: plan.outputs.filter((output) => !isIt(output)),
+  };
+}
+
+export function withoutAll(outputs: Projection[], names: string[]): Projection[] {
+  return names.reduce((rest, name) => without(rest, name), outputs);
+}
+
+function without(outputs: Projection[], name: string, side?: number): Projection[] {
   return outputs.flatMap((output): Projection[] => {
     if (!isStar(output))
       return outputName(output) === name && (side === undefined || output.refs[0]?.[0] === sideAlias(side))

@@ -35,6 +35,8 @@ export type Step =
   | { step: "select"; columns: Column[] }
   | { step: "withColumns"; columns: Column[] }
   | { step: "drop"; columns: Column[] }
+  /** Changes values in any of the columns: `fillna(0)`. */
+  | { step: "patch"; change: Column }
   | { step: "rename"; from: string; to: string }
   | { step: "toDF"; names: string[] }
   | { step: "alias"; name: string }

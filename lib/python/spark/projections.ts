@@ -2,7 +2,7 @@ import { hashText, mix } from "../../model/hash.ts";
 import type { Expression, Output, Projection, Query, Star } from "../../model/query.ts";
 import { showHoles } from "../holes.ts";
 import { opaque } from "./embedded-sql.ts";
-import { isStar, locate, outputName, type Plan, resolve, sideAlias, without } from "./plans.ts";
+import { isStar, locate, outputName, outputsOfSide, type Plan, picksSide, resolve, withoutAll } from "./plans.ts";
 import type { Column, Frame, Reference } from "./program.ts";
 import { brief } from "./recorder.ts";
 
@@ -16,13 +16,12 @@ export interface ColumnContext {
 const MAX_TEXT = 2000;
 
 function expandStar(plan: Plan, reference: Reference, line: number): Projection[] {
-  const { side, path } = locate(plan, reference);
+  const { trail, path } = locate(plan, reference);
   if (path.length > 1) {
     const struct = resolve(plan, { ...reference, path: reference.path.slice(0, -1) }, line);
     return [{ star: true, line, value: { ...struct, text: struct.text ?? path.join(".") } }];
   }
-  if (side === undefined || plan.sides.length === 1) return plan.outputs;
-  return [{ star: true, line, of: [sideAlias(side)] }];
+  return picksSide(plan, trail) ? outputsOfSide(plan, trail, line) : plan.outputs;
 }
 
 /** Everything that goes into a column, in terms of the plan's sources. */
@@ -77,8 +76,4 @@ export function projectionsOf(plan: Plan, column: Column, context: ColumnContext
   const isField = reference && !value.text && locate(plan, reference).path.length > 1;
   const field = isField ? { text: reference.path.join("."), print: hashText(reference.path.at(-1) ?? "") } : {};
   return names.map((name) => ({ ...value, ...field, name }));
-}
-
-function withoutAll(outputs: Projection[], names: string[]): Projection[] {
-  return names.reduce((rest, name) => without(rest, name), outputs);
 }
