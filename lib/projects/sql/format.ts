@@ -1,12 +1,14 @@
-import { groupBy } from "../../model/collections.ts";
+import { defined, groupBy } from "../../model/collections.ts";
 import type { Diagnostic } from "../../model/diagnostic.ts";
-import { packed, type Script } from "../../model/script.ts";
+import { packed } from "../../model/script.ts";
 import type { ProjectFacts, Task } from "../../model/task.ts";
 import { type Reader, readerId } from "../../readers/reader.ts";
 import { sqlReader } from "../../readers/sql.ts";
 import type { Format, LinkContext, Project } from "../format.ts";
 import { stemOf } from "../paths.ts";
 import * as spark from "../spark/files.ts";
+import { PipelineFolders } from "../spark/pipeline-folders.ts";
+import { pipelineFiles, pipelineViewsIn, type SqlFile } from "../spark/pipeline-sql.ts";
 import { isLoneQuery, statementTasks } from "../statement-tasks.ts";
 import { modelNames } from "./model-names.ts";
 import { withUniqueNames } from "./task-names.ts";
@@ -14,12 +16,13 @@ import { withUniqueNames } from "./task-names.ts";
 const NOTEBOOK_HEADER = /^\s*--\s*Databricks\s+notebook\s+source/;
 
 /** A .sql file may be a notebook, which only its first line tells. */
-const sqlFileReader: Reader<{ script: Script; notebook?: true }> = {
+const sqlFileReader: Reader<SqlFile & { notebook?: true }> = {
   name: "sql-file",
   async read(text, dialect) {
-    if (!NOTEBOOK_HEADER.test(text)) return { script: await sqlReader.read(text, dialect) };
+    const pipeline = defined({ pipelineViews: pipelineViewsIn(text) });
+    if (!NOTEBOOK_HEADER.test(text)) return { script: await sqlReader.read(text, dialect), ...pipeline };
     const { readSqlNotebook } = await import("../spark/sql-notebook.ts");
-    return { script: await readSqlNotebook(text, dialect), notebook: true };
+    return { script: await readSqlNotebook(text, dialect), notebook: true, ...pipeline };
   },
   pack: (record) => ({ ...record, script: packed(record.script) }),
 };
@@ -45,20 +48,29 @@ export const format: Format = {
 };
 
 async function linkProject(project: Project, context: LinkContext): Promise<ProjectFacts> {
+  const records = new Map(
+    project.paths.flatMap((file) => {
+      const record = context.record(file, sqlFileReader);
+      return record ? [[file, record] as const] : [];
+    }),
+  );
+  const pipelines = new PipelineFolders();
+  const python = await spark.tasksByFile(project, context, pipelines);
+  const inPipelines = pipelineFiles(records, pipelines);
   const isModel = (file: string): boolean => {
-    const record = context.record(file, sqlFileReader);
+    const record = records.get(file);
     return record !== undefined && !record.notebook && isLoneQuery(record.script);
   };
   const models = modelNames(project.paths.filter(isModel), project);
   const tasks: Task[] = [];
   for (const file of project.paths) {
-    const record = context.record(file, sqlFileReader);
+    const record = records.get(file);
     const name = models.get(file);
     const model = name === undefined ? undefined : ({ name, model: true, mode: "create" } as const);
     const entity = record?.notebook ? "NOTEBOOK" : "DBSQL_QUERY";
     const own = record
-      ? statementTasks({ script: record.script, file, project, entity, model })
-      : await spark.tasksOf(file, project, context);
+      ? statementTasks({ script: record.script, file, project, entity, model, ...inPipelines.get(file) })
+      : python.get(file);
     for (const task of own ?? []) tasks.push(task);
   }
   const diagnostics = [...sharedNames(models), ...unclearReads(models, tasks)];

@@ -21,6 +21,20 @@ for (const [frame, edges] of [
     'A.alias("l").join(B.alias("r"), F.expr("l.k = r.k")).withColumn("z", F.col("x")).select("r.k", "z")',
     "a.x>z b.k>k",
   ],
+  ['A.join(B, A.k == B.k).withColumn("z", F.col("y") + 1).drop(B.k)', "a.k>k a.x>x b.y>y b.y>z"],
+  ['A.join(B, A.k == B.k).withColumnRenamed("y", "z").drop(B.k)', "a.k>k a.x>x b.y>z"],
+  ['A.join(B, A.k == B.k).withColumnRenamed("y", "z").join(spark.range(1)).drop(B.k, "id")', "a.k>k a.x>x b.y>z"],
+  ['A.join(B, A.k == B.k).withColumnRenamed("y", "z").join(spark.range(1)).select(B.k, "z")', "b.k>k b.y>z"],
+  [
+    'spark.table("u").alias("l").join(spark.table("v").alias("r"), "k").drop("j").join(A).select("l.p", "r.x")',
+    "u.p>p v.x>x",
+  ],
+  ['A.alias("l").join(B.alias("r"), "k").drop("x").select("l.*")', "a.k>k"],
+  [
+    'A.alias("l").join(B.alias("r"), "k").withColumnRenamed("x", "z").join(spark.range(1)).select("r.*")',
+    "b.k>k b.y>y",
+  ],
+  ['A.alias("l").union(B).select("l.x")', "a.x>x b.y>x"],
   ['A.join(B, "k", "left_anti")', "a.k>k a.x>x"],
   ['A.groupBy("k").sum("x").withColumnRenamed("sum(x)", "z")', "a.k>k a.x>z"],
   ["A.union(B)", "a.k>k a.x>x b.k>k b.y>x"],
@@ -55,6 +69,53 @@ test("a struct's field is an expression, as written", async () => {
     columns.map(({ expression }) => expression),
     ["x.city"],
   );
+});
+
+test("fillna over all columns is an expression, or says that it may be", async () => {
+  const listed = await script('A.select("k", "x").fillna(0).write.saveAsTable("t")');
+  assert.deepEqual(
+    [listed.columns.map(({ expression }) => expression), listed.untraced],
+    [["fillna(0)", "fillna(0)"], []],
+  );
+  const unlisted = await script('A.replace(1, 2).filter("x > 1").write.saveAsTable("t")');
+  assert.deepEqual(columnEdges(unlisted), ["a.k -> t.k", "a.x -> t.x"]);
+  assert.match(unlisted.untraced[0].reason, /replace\(1, 2\).*shown as copies/);
+});
+
+test("a bracket that is never closed costs only its statement", async () => {
+  const document = await script(
+    'd = A\nif late:\n  d = clean(B,\n    "(", 1\nB.write.saveAsTable("t")\nd.write.saveAsTable("u")',
+  );
+  assert.deepEqual(into(tableEdges(document)), ["a -> u", "b -> t"]);
+  assert.deepEqual(
+    document.diagnostics.map(({ code, line }) => `${code} ${line}`),
+    ["HW-PY-001 5"],
+  );
+});
+
+test("a pipeline's Python and SQL files share views and LIVE names", async () => {
+  const document = await traced({
+    "transformations/1.py":
+      'import dlt\n@dlt.view\ndef v(): return spark.table("a")\n@dlt.table\ndef g(): return dlt.read("w")',
+    "transformations/gold/2.sql": `CREATE OR REFRESH MATERIALIZED VIEW m AS SELECT k FROM LIVE.v;
+      CREATE TEMPORARY LIVE VIEW w AS SELECT y FROM b;
+      CREATE OR REFRESH STREAMING TABLE s AS SELECT * FROM STREAM(LIVE.g)`,
+    "transformations/3.sql": "CREATE TEMPORARY VIEW u AS SELECT x FROM v",
+    "transformations/4.sql": "-- Databricks notebook source\nCREATE OR REFRESH MATERIALIZED VIEW n AS SELECT x FROM u",
+  });
+  assert.deepEqual(tableEdges(document), ["a -> m", "a -> n", "b -> g", "g -> s"]);
+  assert.deepEqual(columnEdges(document), ["a.k -> m.k", "a.x -> n.x", "b.y -> g.y", "g.y -> s.y"]);
+});
+
+test("other SQL keeps its temporary views, and its schema named live", async () => {
+  const own = (from, to) =>
+    `CREATE TEMP VIEW v AS SELECT k FROM ${from}; CREATE OR REFRESH LIVE TABLE ${to} AS SELECT k FROM v`;
+  const document = await traced({
+    "1.sql": own("a", "p"),
+    "2.sql": own("b", "q"),
+    "3.sql": "-- no CREATE OR REFRESH here\nINSERT INTO r SELECT k FROM live.p",
+  });
+  assert.deepEqual(tableEdges(document), ["a -> p", "b -> q", "live.p -> r"]);
 });
 
 test("a merge assigns columns", async () => {
