@@ -16,7 +16,8 @@ const BUILT_IN: ReadonlyMap<string, MetadataColumn> = new Map(
   }).map(([name, expression]) => [name, { expression, onViews: true }]),
 );
 
-const COLUMN = /(?:\bcol(?:umn)?\(|\bdf\[)\s*["']([^"']+)["']/g;
+/** `F.col("a")`, `df["a"]` or `df.a`. */
+const COLUMN = /(?:\bcol(?:umn)?\(|\bdf\[)\s*["']([^"']+)["']|\bdf\.(?!(?:columns|schema|dtypes)\b)(\w+)\b(?!\()/g;
 const NO_COLUMN = /\b(?:lit|get)\([^()]*\)/g;
 
 const extended = new WeakMap<Script, Map<string, Script>>();
@@ -58,7 +59,7 @@ function withColumns(script: Script, expressions: [string, string][]): Script {
 }
 
 function output(name: string, text: string, line: number): Output {
-  const paths = [...text.matchAll(COLUMN)].map(([, path = ""]) => path.toLowerCase().split("."));
+  const paths = [...text.matchAll(COLUMN)].map(([, quoted, bare = ""]) => (quoted ?? bare).toLowerCase().split("."));
   // `_metadata` describes the file that was read, and is no column of it.
   const refs = paths.filter(([first]) => first !== "_metadata");
   return {

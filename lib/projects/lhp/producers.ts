@@ -8,6 +8,9 @@ export class Producers {
   private readonly tables = new Map<string, { table: TableRef; pipeline: string }>();
   /** `schema.table` → the tables of that name, in any catalog or none. */
   private shortNames: Map<string, TableRef[]> | undefined;
+  /** Tables that Python or a quarantine fills, which are known only once every action has been read. */
+  private readonly sideTables = new Set<string>();
+  private readonly unmatched: TableRef[] = [];
 
   constructor(root: string, flowgroups: Flowgroup[]) {
     for (const { pipeline, actions } of flowgroups) {
@@ -39,6 +42,25 @@ export class Producers {
     return name.startsWith("live.") ? this.live(pipeline, rest) : undefined;
   }
 
+  addSideTable(name: string): void {
+    if (name.split(".").length === 3) this.sideTables.add(name);
+  }
+
+  /** Keeps a two-part name that matched nothing, for `matchSideTables`. */
+  retryLater(table: TableRef): TableRef {
+    if (table.name.split(".").length === 2) this.unmatched.push(table);
+    return table;
+  }
+
+  /** Gives each name that was kept the catalog of the one side table that it fits. */
+  matchSideTables(): void {
+    const byShortName = groupBy([...this.sideTables], shortName);
+    for (const table of this.unmatched) {
+      const [only, another] = byShortName.get(table.name) ?? [];
+      if (only !== undefined && another === undefined) table.name = only;
+    }
+  }
+
   /** `LIVE.x` is the view or table `x` of the same pipeline. */
   private live(pipeline: string, name: string): TableRef | TableRef[] | undefined {
     const view = this.views.get(pipeline)?.get(name);
@@ -47,11 +69,15 @@ export class Producers {
     return own.length > 1 ? own.map(({ table }) => table) : own[0]?.table;
   }
 
-  private named(shortName: string): TableRef[] {
+  private named(short: string): TableRef[] {
     if (!this.shortNames) {
       const tables = [...this.tables.values()].map(({ table }) => table);
-      this.shortNames = groupBy(tables, ({ name }) => name.split(".").slice(-2).join("."));
+      this.shortNames = groupBy(tables, ({ name }) => shortName(name));
     }
-    return this.shortNames.get(shortName) ?? [];
+    return this.shortNames.get(short) ?? [];
   }
+}
+
+function shortName(name: string): string {
+  return name.split(".").slice(-2).join(".");
 }

@@ -88,7 +88,10 @@ async function apply(
   }
   // Code may look at the table that it fills, which is no cycle.
   for (const table of reads) if (![...writes, output].some((own) => own?.name === table.name)) step.read(table);
-  for (const table of writes) step.write(table);
+  for (const table of writes) {
+    step.write(table);
+    if (!table.path) step.project.producers.addSideTable(table.name);
+  }
   for (const { call, expression, line } of use.unresolved) {
     const message = `Cannot statically resolve the table argument of \`${call}(...)\` — the value of \`${expression}\` is only known at runtime.`;
     step.warn("LHP-DEP-002", message, file, line + lineOffset);

@@ -44,7 +44,9 @@ export function runSqlOf(
   if (file !== undefined && text !== undefined) {
     return runSql(step, { text: tokens.inCode(text, file, 1), file, lineOffset: 0 }, output);
   }
-  const message = `there is no SQL file ${name}, beside the flowgroup or from the project's root`;
+  const message = /\.(?:sql|ddl)$/i.test(name)
+    ? `there is no SQL file ${name}, beside the flowgroup or from the project's root`
+    : `${name} is not read, since its name does not end in .sql`;
   files.error("LHP-IO-002", message, siteAt(step.action.site, ...path, "sql_path"));
   step.opaque(message, output);
 }

@@ -77,7 +77,7 @@ export class Step {
     const found = this.project.producers.match(this.flowgroup.pipeline, name);
     if (found && !Array.isArray(found)) return found;
     const external = { name, spelling: spell?.(name) ?? written };
-    if (!found) return external;
+    if (!found) return this.project.producers.retryLater(external);
     const message = `${name} could be ${found.map((table) => table.name).join(" or ")}, so it is left external; add its catalog`;
     this.project.files.warn("HW-LHP-006", message, this.action.site);
     // A sink with no catalog has this very name, and without the quotes the linker would join the two.

@@ -29,6 +29,7 @@ export async function tasksOf(project: Linking): Promise<Task[]> {
       tasks.push(step.task);
     }
   }
+  project.producers.matchSideTables();
   return tasks;
 }
 

@@ -13,6 +13,10 @@ export async function runWrite(step: Step): Promise<void> {
   const target = mappingOf(fields.write_target);
   if (kind === "sink") return sink(step, target, name);
   if (name === undefined) return step.project.files.error("LHP-GEN-902", `write ${action} names no table`, site);
+  // A token that is still literal may stand for two parts.
+  if (name.split(".").length < 3 && !name.includes("{")) {
+    step.project.files.warn("HW-LHP-008", `write ${action} needs a catalog and a schema for ${name}`, site);
+  }
   const type = kind === "streaming_table" ? "STREAMING_TABLE" : "VIEW";
   const schema =
     target.table_schema && (await declaredColumns(step, target.table_schema, ["write_target", "table_schema"]));
@@ -24,6 +28,9 @@ export async function runWrite(step: Step): Promise<void> {
       ? { name, type, mode: "insert", byName: true }
       : { name, type, mode: "create" };
   if (hasSql(target)) return runSqlOf(step, target, ["write_target"], output);
+  const [first] = step.sources;
+  // LHP builds a materialized view from its first source alone, though it waits for all.
+  if (type === "VIEW" && first !== undefined) return step.select(step.match(first), selectAll, output);
   if (target.mode === "snapshot_cdc") return snapshots(step, mappingOf(target.snapshot_cdc_config), output);
   if (target.mode !== "cdc") return step.appendSources(selectAll, output);
   const config = mappingOf(target.cdc_config);

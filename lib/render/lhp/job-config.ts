@@ -1,4 +1,6 @@
 import * as v from "valibot";
+import { fromJson } from "../../jinja/python/json.ts";
+import { str } from "../../jinja/python/printing.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { checked } from "../../model/options.ts";
 import type { JobConfigFile } from "../../projects/lhp/attachment.ts";
@@ -53,8 +55,10 @@ export function jobConfig(source: JobConfigFile | null | undefined): JobConfig {
 
 function emitted(settings: Mapping): Mapping {
   const own = without(settings, "job_name", "generate_master_job", "master_job_name", "tasks");
-  // Databricks takes only strings as the values of tags.
-  if (isMapping(own.tags)) own.tags = Object.fromEntries(Object.entries(own.tags).map(([k, tag]) => [k, `${tag}`]));
+  // Databricks takes only strings as the values of tags, and LHP prints them as Python does.
+  if (isMapping(own.tags)) {
+    own.tags = Object.fromEntries(Object.entries(own.tags).map(([key, tag]) => [key, str(fromJson(tag))]));
+  }
   const keys = new Set([...FIRST_KEYS, ...Object.keys(own)]);
   return Object.fromEntries([...keys].flatMap((key) => (own[key] == null ? [] : [[key, own[key]]])));
 }

@@ -123,6 +123,12 @@ test("several sources append by name", async () => {
   assert.deepEqual(columnsInto(result, "c.s.out"), copies("amt", "amt", "id", "id"));
 });
 
+test("a materialized view takes its columns from its first source alone", async () => {
+  const more = { ...delta("c.s.more"), name: "more", target: "m" };
+  const build = write("c.s.out", ["v", "m"], { type: "materialized_view" });
+  assert.deepEqual(await out([delta("c.s.in", { select_columns: ["op"] }), more, build]), copies("op"));
+});
+
 test("CDC keeps its listed columns, and type 2 adds its period", async () => {
   const cdc_config = {
     keys: ["id"],
@@ -150,6 +156,15 @@ test("metadata names add up, only those for views are added, and false turns all
   assert.deepEqual(await out(actions(false), METADATA, rest), copies("amt", "id"));
   assert.deepEqual(await out(actions(["_source_file"])), [
     "_source_file <- nothing [F.input_file_name()]",
+    ...copies("amt", "id"),
+  ]);
+});
+
+test("a metadata column may name its source as an attribute of df", async () => {
+  const columns = { _abs: { expression: "F.abs(df.amt)", applies_to: ["view"] } };
+  const actions = [{ ...delta("c.s.more"), operational_metadata: ["_abs"] }, write("c.s.out")];
+  assert.deepEqual(await out(actions, { "lhp.yaml": { operational_metadata: { columns } } }), [
+    "_abs <- amt [F.abs(df.amt)]",
     ...copies("amt", "id"),
   ]);
 });

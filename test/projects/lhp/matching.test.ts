@@ -176,3 +176,28 @@ test("a cycle is LHP-DEP-001 and leaves no stages", async () => {
 test("an action that reads its own table is LHP-DEP-001 too", async () => {
   assert.deepEqual(codes(await project(reads("a.f", "c.s.a", "s.a"))), ["LHP-DEP-001"]);
 });
+
+test("a two-part name matches a dead-letter table and a table that Python writes", async () => {
+  const check = transform("data_quality", { mode: "quarantine", quarantine: { dlq_table: "c.q.dlq" } });
+  const batch_handler = 'df.write.saveAsTable("c.s.batches")';
+  const handler = { name: "h", type: "write", source: "v", write_target: { type: "sink", batch_handler } };
+  const result = await project({
+    ...flowgroup("a.rejects", [view("c.s.rejects", "SELECT 1 FROM q.dlq")]),
+    ...flowgroup("a.report", [view("c.s.report", "SELECT 1 FROM s.batches")]),
+    ...flowgroup("b.check", [delta("c.s.in"), check]),
+    ...flowgroup("c.handle", [delta("c.s.in"), handler]),
+  });
+  assert.deepEqual(edges(result), ["b.check -> a.rejects", "c.handle -> a.report"]);
+  assert.deepEqual(result.dag().external, ["c.s.in"]);
+});
+
+test("a write that lacks its catalog or schema is reported", async () => {
+  const actions = [delta("c.s.in"), write("c.s.out", "v", { catalog: undefined })];
+  assert.deepEqual(codes(await project(flowgroup("p.f", actions))), ["HW-LHP-008"]);
+});
+
+test("a sql_path that does not end in .sql is not called missing", async () => {
+  const actions = [load({ type: "sql", sql_path: "q.hql" })];
+  const result = await project({ ...flowgroup("p.f", actions), "q.hql": "SELECT 1" });
+  assert.match(result.dag().diagnostics[0].message, /does not end in \.sql/);
+});

@@ -92,12 +92,12 @@ test("one job runs every pipeline, by stage and then by name", async () => {
 });
 
 test("a lone document configures the job, in LHP's order of keys", async () => {
-  const config = "run_as: {user_name: 'a: b'}\ntags: {cost: 12}\nqueue: {enabled: no}\nmaster_job_name: x\n";
+  const config = "run_as: {user_name: 'a: b'}\ntags: {cost: 12, pii: yes}\nqueue: {enabled: no}\nmaster_job_name: x\n";
   const job = (await jobs(DIAMOND, config, { jobName: "nightly" }))["nightly.job.yml"].nightly;
   assert.deepEqual(Object.entries(job).slice(3), [
     ["queue", { enabled: false }],
     ["performance_target", "STANDARD"],
-    ["tags", { cost: "12" }],
+    ["tags", { cost: "12", pii: "True" }],
     ["run_as", { user_name: "a: b" }],
   ]);
 });
