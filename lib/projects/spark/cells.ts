@@ -21,8 +21,8 @@ export interface SparkFile {
   cells: Cell[];
   diagnostics: LocalDiagnostic[];
   notebook?: true;
-  /** The text of a small module with no Spark in it, parsed only if Spark code imports its constants. */
-  constants?: string;
+  /** The text of a small module with no Spark in it, parsed only if Spark code imports it, or it imports Spark code. */
+  plain?: string;
 }
 
 const SQL = /^(sql|sparksql)$/;

@@ -4,7 +4,8 @@ import type { SparkFile } from "./cells.ts";
 const SPARK =
   /pyspark|SparkSession|DeltaTable|[sS]park\w{0,9}[\s\\]{0,99}\.(read|sql|table)|@dlt\.|\.(saveAsTable|insertInto|writeTo|toTable)\(|\bdlt\.(read|apply_|create_)/;
 const CONSTANT = /^[A-Za-z_]\w* *(:[^=\n]{1,80})?= *(f?["']|[[{(])|^ +[A-Z_]+ *= *f?["']/m;
-const MAX_CONSTANTS = 6000;
+const IMPORT = /^ *(from|import) /m;
+const MAX_PLAIN = 6000;
 
 export const scriptReader: Reader<SparkFile> = {
   name: "spark-python",
@@ -19,8 +20,8 @@ export const scriptReader: Reader<SparkFile> = {
       const { parsePython } = await import("../../python/parse.ts");
       return { cells: [{ kind: "python", module: parsePython(text) }], diagnostics: [] };
     }
-    const holdsConstants = text.length <= MAX_CONSTANTS && CONSTANT.test(text);
-    return { cells: [], diagnostics: [], ...(holdsConstants ? { constants: text } : {}) };
+    const mayMatter = text.length <= MAX_PLAIN && (CONSTANT.test(text) || IMPORT.test(text));
+    return { cells: [], diagnostics: [], ...(mayMatter ? { plain: text } : {}) };
   },
 };
 

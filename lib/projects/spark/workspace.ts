@@ -1,3 +1,4 @@
+import { append } from "../../model/collections.ts";
 import { walk } from "../../python/syntax.ts";
 import { folderOf, foldersAbove } from "../paths.ts";
 import type { SparkFile } from "./cells.ts";
@@ -48,20 +49,41 @@ function filesUsedBy(files: Workspace, from: string): Set<string> {
   return new Set([...used].filter((file) => file !== undefined));
 }
 
-/** Parses the modules of constants that Spark code imports, and lists each Spark file ahead of those that it uses. */
+const IMPORT = /^ *(?:from +([\w.]+) +)?import +(?:\(([^)]*)|(.*))/gm;
+
+/** The files that a text seems to import, found without parsing it. */
+function importsIn(text: string, files: Exists, from: string): string[] {
+  return [...text.matchAll(IMPORT)].flatMap(([, parent, listed, inLine]) => {
+    const names = (listed ?? inLine ?? "").match(/[\w.]+/g) ?? [];
+    const modules = parent ? [parent, ...names.map((name) => parent.replace(/(?<=\w)$/, ".") + name)] : names;
+    return modules.flatMap((module) => moduleAt(files, module, from) ?? []);
+  });
+}
+
+/** The files with Spark in them, and those that reach it through their imports, as a job's entry point may. */
+function sparkPaths(files: Workspace): Set<string> {
+  const importers = new Map<string, string[]>();
+  const found = new Set<string>();
+  for (const [path, { cells, diagnostics, plain = "" }] of files) {
+    if (cells.length + diagnostics.length > 0) found.add(path);
+    for (const used of importsIn(plain, files, path)) append(importers, used, path);
+  }
+  for (const path of found) for (const importer of importers.get(path) ?? []) found.add(importer);
+  return found;
+}
+
+/** Parses the plain modules that matter, and lists each Spark file ahead of those that it uses. */
 export async function prepare(files: Map<string, SparkFile>): Promise<string[]> {
-  const own = new Set(
-    [...files].filter(([, file]) => file.cells.length + file.diagnostics.length > 0).map(([path]) => path),
-  );
+  const own = sparkPaths(files);
   const seen = new Set<string>();
   const order: string[] = [];
   const visit = async (path: string): Promise<void> => {
     if (seen.has(path)) return;
     seen.add(path);
-    const constants = files.get(path)?.constants;
-    if (constants) {
+    const plain = files.get(path)?.plain;
+    if (plain) {
       const { parsePython } = await import("../../python/parse.ts");
-      files.set(path, { cells: [{ kind: "python", module: parsePython(constants) }], diagnostics: [] });
+      files.set(path, { cells: [{ kind: "python", module: parsePython(plain) }], diagnostics: [] });
     }
     for (const used of filesUsedBy(files, path)) await Promise.resolve(used).then(visit);
     if (own.has(path)) order.push(path);

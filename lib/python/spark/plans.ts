@@ -162,6 +162,8 @@ export function outputsOfSide(
   return plan.outputs.flatMap((output): Projection[] => {
     if (!isStar(output)) {
       const [head, ...path] = output.refs[0] ?? [];
+      const isKey = path.length === 0 && plan.sides.some(({ source }) => source.using?.includes(head ?? ""));
+      if (isKey && !output.text && outputName(output) === head && above.length === 0) return [output];
       const isCopy = !output.text && head === alias && path.join(".") === outputName(output);
       return isCopy ? [{ ...output, refs: [[sideAlias(...trail, ...deeper), ...path]] }] : [];
     }
@@ -177,10 +179,22 @@ function starsBySide({ sides, outputs }: Plan): Projection[] {
     if (!isStar(output) || output.of) return [output];
     const { replace = [], ...star } = output;
     const hidden = [...(star.except ?? []), ...replace.flatMap(({ name }) => name ?? [])];
-    const stars = sides.flatMap(({ source }, index) =>
-      source.filterOnly ? [] : [{ ...star, of: [sideAlias(index)], except: [...hidden, ...(source.using ?? [])] }],
-    );
-    return [...stars, ...replace];
+    const shown = [...sides.entries()].filter(([, { source }]) => !source.filterOnly);
+    // A key that is joined by name is one column, made from both sides.
+    const keys = [...new Set(shown.flatMap(([, { source }]) => source.using ?? []))];
+    const renames = new Map(star.rename);
+    return [
+      ...keys
+        .filter((key) => !hidden.includes(key))
+        .map((key) => ({ line: star.line, refs: [[key]], name: renames.get(key) ?? key })),
+      ...shown.map(([index]) => ({
+        ...star,
+        of: [sideAlias(index)],
+        except: [...hidden, ...keys],
+        rename: star.rename?.filter(([from]) => !keys.includes(from)),
+      })),
+      ...replace,
+    ];
   });
 }
 
@@ -189,6 +203,7 @@ export function dropped(plan: Plan, trail: number[], name: string): Plan {
   const [side = 0, ...within] = trail;
   if (!picksSide(plan, trail)) return { ...plan, outputs: without(plan.outputs, name) };
   const { source, inner, ...rest } = at(plan.sides, side);
+  if (source.using?.includes(name)) return plan;
   if (!inner || !picksSide(inner, within)) return { ...plan, outputs: without(starsBySide(plan), name, side) };
   const narrowed = dropped(inner, within, name);
   const { line, using, filterOnly } = source;
@@ -208,10 +223,11 @@ export function withoutAll(outputs: Projection[], names: string[]): Projection[]
 
 function without(outputs: Projection[], name: string, side?: number): Projection[] {
   return outputs.flatMap((output): Projection[] => {
-    if (!isStar(output))
-      return outputName(output) === name && (side === undefined || output.refs[0]?.[0] === sideAlias(side))
-        ? []
-        : [output];
+    if (!isStar(output)) {
+      const isOfSide =
+        side === undefined || (!output.text && [sideAlias(side), name].includes(output.refs[0]?.[0] ?? ""));
+      return outputName(output) === name && isOfSide ? [] : [output];
+    }
     if (side !== undefined && output.of?.[0] !== sideAlias(side)) return [output];
     const replace = output.replace?.filter((replaced) => replaced.name !== name);
     return [{ ...output, except: [...(output.except ?? []), name], replace }];

@@ -34,6 +34,9 @@ for (const [frame, edges] of [
     'A.alias("l").join(B.alias("r"), "k").withColumnRenamed("x", "z").join(spark.range(1)).select("r.*")',
     "b.k>k b.y>y",
   ],
+  ['A.join(B, "k", "right").drop(A.x)', "a.k>k b.k>k b.y>y"],
+  ['A.alias("l").join(B, "k").drop(B.y).select("l.*")', "a.k>k a.x>x b.k>k"],
+  ['A.join(B, A.k == B.k).select("x", "y").drop(B.y)', "a.x>x"],
   ['A.alias("l").union(B).select("l.x")', "a.x>x b.y>x"],
   ['A.join(B, "k", "left_anti")', "a.k>k a.x>x"],
   ['A.groupBy("k").sum("x").withColumnRenamed("sum(x)", "z")', "a.k>k a.x>z"],
@@ -116,6 +119,15 @@ test("other SQL keeps its temporary views, and its schema named live", async () 
     "3.sql": "-- no CREATE OR REFRESH here\nINSERT INTO r SELECT k FROM live.p",
   });
   assert.deepEqual(tableEdges(document), ["a -> p", "b -> q", "live.p -> r"]);
+});
+
+test("an entry point with no Spark of its own is followed into the modules that have it", async () => {
+  const document = await traced({
+    "job.py": 'from steps import copy\ncopy("a", "t")',
+    "steps/__init__.py": "from .tables import (\n  copy,\n)",
+    "steps/tables.py": "def copy(source, target): spark.table(source).write.saveAsTable(target)",
+  });
+  assert.deepEqual([tableEdges(document), document.untraced], [["a -> t"], []]);
 });
 
 test("a merge assigns columns", async () => {
