@@ -1,6 +1,7 @@
 import type { Library } from "../interpreter.ts";
+import { threading } from "../threads.ts";
 import { argument, callable, is, type Native, type Unknown, unknown, type Value } from "../values.ts";
-import { columnValue, frameIn, toColumn, windowValue } from "./columns.ts";
+import { columnValue, frameIn, framesIn, toColumn, windowValue } from "./columns.ts";
 import { frameValue, toFrame } from "./frames.ts";
 import { type Apply, isSparkFunction, sparkFunction } from "./functions.ts";
 import { deltaTables } from "./merge.ts";
@@ -63,7 +64,11 @@ export function sparkLibrary(spark: Recorder): Library {
       if (path === "pyspark.sql.functions") return functions;
       if (module === "pyspark.sql.functions") return isSparkFunction(name) ? sparkFunction(name, apply) : undefined;
       if (SESSION_CLASSES.test(path)) return theSession;
-      if (!/^(pyspark|delta)\b/.test(module)) return undefined;
+      if (path === "pyspark.pandas.read_table")
+        return callable((call) =>
+          unknown(frameValue(spark, spark.table(call, "read_table", argument(call, 0, "name")))),
+        );
+      if (!/^(pyspark|delta)\b/.test(module)) return threading(run, path);
       return name === "DataFrame" ? frameClass : classes.get(name);
     },
     // A notebook often leaves its imports to another one.
@@ -81,6 +86,15 @@ export function sparkLibrary(spark: Recorder): Library {
     attributeOfUnknown(owner, name, site) {
       const ownerSite = { line: site.line, text: site.text.slice(0, -name.length).replace(/[\s\\.]{1,200}$/, "") };
       if (FRAME_ONLY.test(name)) return frameValue(spark, toFrame(spark, owner, ownerSite)).attribute?.(name, site);
+      // pandas on Spark
+      if (name === "to_table")
+        return callable((call) => {
+          if (typeof argument(call, 0, "name") === "string" || framesIn(owner).length > 0)
+            spark.write(call, argument(call, 0, "name"), [
+              { frame: toFrame(spark, owner, ownerSite), mode: "insert", byName: true },
+            ]);
+          return unknown(owner);
+        });
       if (name === "read" || name === "readStream") return readerOfUnknown(theSession.attribute?.(name, site), owner);
       if (name !== "alias" || owner.from.some(frameIn)) return undefined;
       // It is a column or a DataFrame: as a column it keeps its name, and as a DataFrame it stays unknown.

@@ -118,9 +118,8 @@ export async function lower(
     } else if (event.step === "drop-view") statements.push({ line, drops: [tableName(event)] });
     else if (event.step === "lost" && losses.has(event)) {
       const { query, needs } = planner.opaqueOver(event.frames, line, event.reason);
-      statements.push(
-        event.frames.length > 0 ? { line, ctes: planner.ctesFor(needs), query } : { line, untraced: event.reason },
-      );
+      const reads = event.frames.length > 0 ? { ctes: planner.ctesFor(needs), query } : {};
+      statements.push({ line, ...reads, untraced: event.reason });
     } else if (writesOf(event).length > 0) {
       const needs: Frame[] = [];
       const writes = writesOf(event).map(({ frame, ...target }): Write => {

@@ -130,6 +130,30 @@ test("an entry point with no Spark of its own is followed into the modules that 
   assert.deepEqual([tableEdges(document), document.untraced], [["a -> t"], []]);
 });
 
+test("work given to threads is followed with its arguments", async () => {
+  const document = await script(`import concurrent.futures, threading
+def copy(source, target="t"): spark.table(source).write.saveAsTable(f"{source}_{target}")
+with concurrent.futures.ThreadPoolExecutor(4) as pool:
+  pool.map(copy, ["a", "b"])
+  [pool.submit(copy, name, target="u") for name in ["a"]]
+threading.Thread(target=copy, args=("b", "v")).start()`);
+  assert.deepEqual(into(tableEdges(document)), ["a -> a_t", "a -> a_u", "b -> b_t", "b -> b_v"]);
+  assert.deepEqual(document.untraced, []);
+});
+
+test("a copy between two unknown tables is untraced", async () => {
+  const { untraced } = await traced({
+    "job.py": "for name in names(): spark.table(name).write.saveAsTable(name + '_bk')",
+  });
+  assert.match(untraced[0].reason, /it writes to .* only known at run time/);
+});
+
+test("pandas on Spark keeps its table edges", async () => {
+  const document = await script('import pyspark.pandas as ps\nps.read_table("u").head(9).to_table("t")');
+  assert.deepEqual(into(tableEdges(document)), ["u -> t"]);
+  assert.equal(document.untraced.length, 1);
+});
+
 test("a merge assigns columns", async () => {
   const document = await script(
     'DeltaTable.forName(spark, "b").alias("t").merge(A.alias("s"), "s.k = t.k").whenMatchedUpdate(set={"y": "s.x"}).whenNotMatchedInsert(values={"k": "k"}).execute()',
