@@ -31,6 +31,8 @@ export interface Write extends WriteTarget {
   columns?: string[];
   /** Outputs go to the columns of their own names: UPDATE's SET, `INSERT … BY NAME`, MERGE's `SET *`. */
   byName?: true;
+  /** With `create`: one of several flows into a streaming table, which has the columns of them all. */
+  widens?: true;
   /** `PARTITION (day = '2024-05-01')`: filled from these, and skipped when the query is mapped by position. */
   partition?: Output[];
   alter?: { add?: string[]; drop?: string[]; rename?: [string, string][] };

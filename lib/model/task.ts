@@ -30,7 +30,7 @@ export interface TaskSql {
   /** The task runs only the statements from the first index up to, not including, the second. */
   range?: [number, number];
   /** Where the rows of the last bare SELECT go. Without it, a bare SELECT is a read with no write. */
-  output?: TableRef & Pick<Write, "mode" | "type" | "columns" | "byName">;
+  output?: TableRef & Pick<Write, "mode" | "type" | "columns" | "byName" | "widens">;
 }
 
 export interface Task {

@@ -3,7 +3,7 @@ import { STAR } from "../graph.ts";
 import { align, anyOf } from "./positions.ts";
 import { type Column, doubted, listed, mayHold, merged, pick } from "./relation.ts";
 
-export type WriteRules = Pick<Write, "mode" | "columns" | "byName">;
+export type WriteRules = Pick<Write, "mode" | "columns" | "byName" | "widens">;
 
 export interface Assigned {
   /** Each named for the target's column that it fills. */

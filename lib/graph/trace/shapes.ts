@@ -100,6 +100,20 @@ export class Shapes {
     shape.declared = false;
   }
 
+  /** Adds to the columns that other queries gave. A declared list stands. */
+  widen(table: number, columns: readonly Column[]): void {
+    const shape = at(this.shapes, table);
+    const { defined, except = new Set<string>() } = shape;
+    if (shape.declared || columns.length === 0) return;
+    this.define(table, columns);
+    if (!defined || !shape.defined) return;
+    if (defined.includes(this.star)) {
+      const hasStar = shape.defined.includes(this.star);
+      shape.except = new Set([...except].filter((name) => !hasStar || shape.except?.has(name)));
+    }
+    shape.defined = [...new Set([...defined, ...shape.defined])];
+  }
+
   alter(table: number, { add = [], drop = [], rename = [] }: NonNullable<Write["alter"]>): void {
     const shape = at(this.shapes, table);
     const renames = new Map(rename);

@@ -179,7 +179,8 @@ function store({ target, rules, relation, fixed }: Traced, usage: Usage, step: S
     shapes.declare(table, names);
     edges.record(table, [], [], place);
   } else {
-    if (mode === "create" && columns.length > 0 && !(known && names.includes(STAR))) shapes.define(table, columns);
+    if (rules.widens) shapes.widen(table, columns);
+    else if (mode === "create" && columns.length > 0 && !(known && names.includes(STAR))) shapes.define(table, columns);
     edges.record(table, columns, usagesBehind(usage), place);
     const named = rules.columns ?? (mode === "update" && !selectsStar(rules) ? names : []);
     for (const column of known && mode !== "create" ? named.filter((name) => !known.includes(name)) : []) {

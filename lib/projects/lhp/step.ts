@@ -120,7 +120,11 @@ export class Step {
   /** The rows of several tables, joined by column name. */
   async append(from: TableRef[], sql: (input: string) => string, output: Destination | undefined): Promise<void> {
     for (const [index, table] of from.entries()) {
-      await this.select(table, sql, index && output ? { ...output, mode: "insert", byName: true } : output);
+      await this.select(
+        table,
+        sql,
+        index && output && !output.widens ? { ...output, mode: "insert", byName: true } : output,
+      );
     }
   }
 

@@ -22,11 +22,10 @@ export async function runWrite(step: Step): Promise<void> {
     target.table_schema && (await declaredColumns(step, target.table_schema, ["write_target", "table_schema"]));
   const description = textOf(target.comment);
   if (schema || description) step.project.tables.push({ name, type, description, ...(schema || {}) });
-  // Where its columns are declared, or another flow creates it, the rows only add to it.
-  const output: Destination =
-    schema || target.create_table === false
-      ? { name, type, mode: "insert", byName: true }
-      : { name, type, mode: "create" };
+  // Where its columns are declared, the rows only add to it.
+  const output: Destination = schema
+    ? { name, type, mode: "insert", byName: true }
+    : { name, type, mode: "create", widens: true };
   if (hasSql(target)) return runSqlOf(step, target, ["write_target"], output);
   const [first] = step.sources;
   // LHP builds a materialized view from its first source alone, though it waits for all.

@@ -123,6 +123,19 @@ test("several sources append by name", async () => {
   assert.deepEqual(columnsInto(result, "c.s.out"), copies("amt", "amt", "id", "id"));
 });
 
+test("a table with several flows has the columns of them all, unless it declares its own", async () => {
+  const part = (column) => ({ ...delta("c.s.in", { select_columns: ["id", column] }), name: column, target: column });
+  const actions = (target) => [
+    ...["amt", "op", "_at"].map(part),
+    { ...write("c.s.all", "_at", { create_table: false }), name: "late" },
+    { ...write("c.s.all", ["amt", "op"], target), name: "first" },
+    delta("c.s.all"),
+    write("c.s.out"),
+  ];
+  assert.deepEqual(await out(actions({})), copies("_at", "amt", "id", "op"));
+  assert.deepEqual(await out(actions({ table_schema: "id INT, amt INT" })), copies("amt", "id"));
+});
+
 test("a materialized view takes its columns from its first source alone", async () => {
   const more = { ...delta("c.s.more"), name: "more", target: "m" };
   const build = write("c.s.out", ["v", "m"], { type: "materialized_view" });
