@@ -1,7 +1,13 @@
-import { chmodSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { buildPortal } from "./build-portal.ts";
+import { writeNotices } from "./notices.ts";
 import { writeVersions } from "./versions.ts";
+
+/** Every command loads these, and as packages they would slow its start. The others stay packages. */
+const BUNDLED = ["fastest-levenshtein", "ignore", "picomatch", "valibot"];
+const IN_PORTAL = ["@dagrejs/dagre", "d3-selection", "d3-zoom", "papaparse", "preact"];
+const { dependencies }: { dependencies: Record<string, string> } = JSON.parse(readFileSync("package.json", "utf8"));
 
 rmSync("dist", { recursive: true, force: true });
 writeVersions();
@@ -15,16 +21,9 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  packages: "external",
+  mainFields: ["module", "main"],
+  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
   logLevel: "warning",
-  plugins: [
-    {
-      name: "not-written-yet",
-      setup: (bundler) =>
-        bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir }) =>
-          existsSync(`${resolveDir}/${path}`) ? undefined : { path, external: true },
-        ),
-    },
-  ],
 });
 chmodSync("dist/cli.js", 0o755);
+writeNotices([...BUNDLED, ...IN_PORTAL]);

@@ -3,7 +3,7 @@ import { basename, resolve, sep } from "node:path";
 import { HeadwaterError, messageOf } from "../model/errors.ts";
 import type { Options } from "../model/options.ts";
 import { IgnoreRules } from "../projects/ignored.ts";
-import { noticeFile, planFiles } from "../projects/plan.ts";
+import { mayKeepFiles, noticeFile, planFiles } from "../projects/plan.ts";
 import { decodeText } from "../readers/decode.ts";
 import { yamlReader } from "../readers/yaml.ts";
 
@@ -28,7 +28,7 @@ export async function scanFolder(dir: string, options: Options): Promise<Map<str
     for (const { name, isFolder } of entries) if (!isFolder) locations.set(folder + name, location + sep + name);
     if (locations.has(`${folder}.gitignore`)) rules.add(folder, decodeText(await read(`${folder}.gitignore`)));
     for (const { name, isFolder } of entries)
-      if (!isFolder && /\.ya?ml$/.test(name)) await noticeFile(rules, folder + name, read, options);
+      if (!isFolder && mayKeepFiles(name)) await noticeFile(rules, folder + name, read, options);
     for (const { name, isFolder, target } of entries) {
       if (isFolder && !rules.ignores(`${folder}${name}/`))
         await visit(target ?? location + sep + name, `${folder}${name}/`, [...above, location]);

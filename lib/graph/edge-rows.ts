@@ -38,33 +38,35 @@ export const cell = (rows: EdgeRows, row: number, field: number): number => rows
 export const kindOf = (rows: EdgeRows, row: number): RowKind => at(ROW_KINDS, cell(rows, row, Field.bits) & 7);
 export const hasBit = (rows: EdgeRows, row: number, bit: number): boolean => (cell(rows, row, Field.bits) & bit) !== 0;
 
-const ROWS_PER_BLOCK = 512;
+const BLOCK_CELLS = 1024 * WIDTH;
 
 /** Grows by blocks, since doubling one array would for a moment hold three times the edges. */
 export class EdgeWriter {
   private readonly blocks: Int32Array[] = [];
+  /** The cells that do not yet fill a block. */
+  private latest: number[] = [];
   count = 0;
 
   add(row: readonly number[]): void {
-    const slot = this.count++ % ROWS_PER_BLOCK;
-    if (slot === 0) this.blocks.push(new Int32Array(ROWS_PER_BLOCK * WIDTH));
-    at(this.blocks, this.blocks.length - 1).set(row, slot * WIDTH);
+    for (let field = 0; field < WIDTH; field++) this.latest.push(row[field] as number);
+    this.count++;
+    if (this.latest.length < BLOCK_CELLS) return;
+    this.blocks.push(new Int32Array(this.latest));
+    this.latest = [];
   }
 
   /** Whether a row that was added has the same ends, bits and expression as this one. */
   isSameEdge(earlier: number, row: readonly number[]): boolean {
-    const block = at(this.blocks, Math.floor(earlier / ROWS_PER_BLOCK));
-    const start = (earlier % ROWS_PER_BLOCK) * WIDTH;
+    const block = this.blocks[Math.floor((earlier * WIDTH) / BLOCK_CELLS)] ?? this.latest;
+    const start = (earlier * WIDTH) % BLOCK_CELLS;
     for (let field = 0; field <= Field.expression; field++) if (block[start + field] !== row[field]) return false;
     return true;
   }
 
   finish(): EdgeRows {
     const rows = new Int32Array(this.count * WIDTH);
-    for (const [index, block] of this.blocks.splice(0).entries()) {
-      const start = index * ROWS_PER_BLOCK * WIDTH;
-      rows.set(block.subarray(0, rows.length - start), start);
-    }
+    for (const [index, block] of [...this.blocks.splice(0), this.latest].entries())
+      rows.set(block, index * BLOCK_CELLS);
     return rows;
   }
 }

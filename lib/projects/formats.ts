@@ -1,4 +1,5 @@
 import type { CycleStyle } from "../graph/graph.ts";
+import { once } from "../model/once.ts";
 import type { Format } from "./format.ts";
 import { fileNameOf } from "./paths.ts";
 
@@ -17,7 +18,7 @@ export interface FormatEntry {
 
 export const CONFIG_FILES = ["headwater.yaml", "headwater.yml"];
 
-export const PLAIN: FormatEntry = { name: "sql", markers: [], load: () => import("./sql/format.ts") };
+export const PLAIN: FormatEntry = { name: "sql", markers: [], load: once(() => import("./sql/format.ts")) };
 
 export const FORMATS: readonly FormatEntry[] = [
   {
@@ -25,24 +26,24 @@ export const FORMATS: readonly FormatEntry[] = [
     markers: ["lhp.yaml"],
     notIn: "substitutions",
     cycleStyle: { code: "LHP-DEP-001" },
-    load: () => import("./lhp/format.ts"),
+    load: once(() => import("./lhp/format.ts")),
   },
   {
     name: "dbt",
     markers: ["dbt_project.yml"],
     readsIgnored: ["dbt_packages/", "target/catalog.json"],
-    load: () => import("./dbt/format.ts"),
+    load: once(() => import("./dbt/format.ts")),
   },
   {
     name: "leapsql",
     markers: ["leapsql.yaml", "leapsql.yml"],
     cycleStyle: { dependentsFirst: true },
-    load: () => import("./leapsql/format.ts"),
+    load: once(() => import("./leapsql/format.ts")),
   },
   {
     name: "etl-craft",
     markers: ["craft-connector.yml", "craft-connector.yaml"],
-    load: () => import("./etl-craft/format.ts"),
+    load: once(() => import("./etl-craft/format.ts")),
   },
   PLAIN,
 ];

@@ -5,7 +5,7 @@ import type { Reader } from "../readers/reader.ts";
 import { yamlReader } from "../readers/yaml.ts";
 import { configIn, discover } from "./discover.ts";
 import type { PlanContext } from "./format.ts";
-import { CONFIG_FILES } from "./formats.ts";
+import { CONFIG_FILES, FORMATS } from "./formats.ts";
 import { IgnoreRules } from "./ignored.ts";
 import { fileNameOf, folderOf } from "./paths.ts";
 
@@ -25,7 +25,7 @@ export async function planFiles(
   const rules = new IgnoreRules();
   for (const path of paths)
     if (fileNameOf(path) === ".gitignore") rules.add(folderOf(path), decodeText(await read(path)));
-  for (const path of paths) await noticeFile(rules, path, read, options);
+  for (const path of paths) if (mayKeepFiles(path)) await noticeFile(rules, path, read, options);
   const visible = paths.filter((path) => !rules.ignores(path));
 
   const { projects, markers } = await discover(visible, (path) => context.read(path, yamlReader), options);
@@ -40,6 +40,13 @@ export async function planFiles(
     visible.sort().flatMap((path) => (readers.has(path) ? [[path, readers.get(path) ?? ""] as const] : [])),
   );
 }
+
+const KEEPERS = new Set([
+  ...CONFIG_FILES,
+  ...FORMATS.flatMap(({ markers, readsIgnored }) => (readsIgnored ? markers : [])),
+]);
+
+export const mayKeepFiles = (path: string): boolean => KEEPERS.has(fileNameOf(path));
 
 /** Lets a marker, or options that name a file, bring back what git ignores. */
 export async function noticeFile(rules: IgnoreRules, path: string, read: ReadFile, options: Options): Promise<void> {

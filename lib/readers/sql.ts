@@ -1,8 +1,11 @@
+import { once } from "../model/once.ts";
 import { packed, type Script } from "../model/script.ts";
 import type { Reader } from "./reader.ts";
 
+const parser = once(() => import("../sql/read-sql.ts"));
+
 export const sqlReader: Reader<Script> = {
   name: "sql",
-  read: async (text, dialect) => (await import("../sql/read-sql.ts")).readSql(text, dialect),
+  read: async (text, dialect) => (await parser()).readSql(text, dialect),
   pack: packed,
 };

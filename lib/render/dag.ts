@@ -2,6 +2,7 @@ import { dag } from "../graph/dag.ts";
 import type { TaskGraph } from "../graph/graph.ts";
 import type { Selection } from "../graph/select.ts";
 import type { Dag } from "../model/documents.ts";
+import { HeadwaterError } from "../model/errors.ts";
 import { dagDocument } from "./dag-document.ts";
 import { buildOrder, dagTree } from "./dag-text.ts";
 import { type Diagram, toDot, toMermaid } from "./diagram.ts";
@@ -13,6 +14,8 @@ export type DagFormat = (typeof DAG_FORMATS)[number];
 export async function renderDag(graph: TaskGraph, query: Selection, format: DagFormat): Promise<string> {
   if (format === "json") return JSON.stringify(dagDocument(graph, query), null, 2);
   if (format === "job") {
+    if (query.pipeline !== undefined)
+      throw new HeadwaterError("invalid", "a job runs every pipeline, so none is made for one");
     const { jobFiles } = await import("./lhp/jobs.ts");
     return [...jobFiles(dag(graph, { ...query, level: "pipeline", limit: undefined }), graph, {}).values()].join(
       "---\n",

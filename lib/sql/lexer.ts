@@ -25,6 +25,16 @@ const PUNCTUATION = Uint8Array.from(SYMBOLS, (symbol) => Number("()[]{},.;:\\".i
 /** Words seen lately, by hash. Most words repeat, and a hit makes no new string. */
 const recentWords: string[] = new Array(8192).fill("");
 
+/**
+ * The engine's one copy of a string, which is what it makes of a property's name. Two such strings compare by address,
+ * and neither keeps the source that it was sliced from alive.
+ */
+function interned(text: string): string {
+  const holder: Record<string, true> = Object.create(null);
+  holder[text] = true;
+  return Object.keys(holder)[0] ?? text;
+}
+
 export function lex(text: string, syntax: Syntax, firstLine = 1): Tokens {
   return new Lexer(text, syntax, firstLine).run();
 }
@@ -82,7 +92,7 @@ class Lexer {
     let same = word.length === end - start;
     for (let at = start; same && at < end; at++) same = word.charCodeAt(at - start) === WORD_CODES[text.charCodeAt(at)];
     if (!same) {
-      word = text.slice(start, end).toLowerCase();
+      word = interned(text.slice(start, end).toLowerCase());
       recentWords[hash & 8191] = word;
     }
 

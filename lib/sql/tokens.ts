@@ -35,13 +35,15 @@ export class Tokens {
   private lineStart = 0;
 
   constructor(text: string) {
-    const capacity = 16 + (text.length >> 3);
+    // One allocation costs as much as lexing a short query, so the arrays share it.
+    const capacity = 16 + (text.length >> 2);
+    const buffer = new ArrayBuffer(capacity * 17);
     this.text = text;
-    this.kinds = new Uint8Array(capacity);
-    this.starts = new Int32Array(capacity);
-    this.ends = new Int32Array(capacity);
-    this.lines = new Int32Array(capacity);
-    this.closers = new Int32Array(capacity);
+    this.starts = new Int32Array(buffer, 0, capacity);
+    this.ends = new Int32Array(buffer, capacity * 4, capacity);
+    this.lines = new Int32Array(buffer, capacity * 8, capacity);
+    this.closers = new Int32Array(buffer, capacity * 12, capacity);
+    this.kinds = new Uint8Array(buffer, capacity * 16, capacity);
   }
 
   push(kind: number, start: number, end: number, line: number, word: string): void {

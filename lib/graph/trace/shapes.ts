@@ -23,6 +23,8 @@ export class Strings {
 interface Shape {
   /** As last defined, with STAR where unlisted columns stand. Absent until something defines the table. */
   defined?: number[];
+  /** Whether `defined` lists them all. */
+  complete: boolean;
   /** The names that its STAR cannot hold. */
   except?: ReadonlySet<string>;
   /** Whether `defined` comes from a list of columns, not from a query. */
@@ -46,7 +48,16 @@ export class Shapes {
     this.tables = tables;
     this.strings = strings;
     this.star = strings.indexOf(STAR);
-    this.shapes = tables.map(() => ({ written: [], prints: [], rowsPrint: 0 }));
+    this.shapes = tables.map(() => ({
+      defined: undefined,
+      complete: false,
+      except: undefined,
+      declared: false,
+      written: [],
+      prints: [],
+      mentioned: undefined,
+      rowsPrint: 0,
+    }));
     for (const [table, names] of given) this.declare(table, names);
   }
 
@@ -88,16 +99,17 @@ export class Shapes {
   }
 
   declare(table: number, names: readonly string[]): void {
-    if (names.length > 0)
-      Object.assign(at(this.shapes, table), { defined: this.indexes(names), except: undefined, declared: true });
+    if (names.length > 0) this.redefine(table, names, undefined).declared = true;
   }
 
   define(table: number, columns: readonly Column[]): void {
     const stars = columns.filter((column) => column.star);
-    const shape = at(this.shapes, table);
-    shape.defined = this.indexes(columns.map((column) => column.name));
-    shape.except = stars.length === 1 ? stars[0]?.star?.except : undefined;
-    shape.declared = false;
+    const except = stars.length === 1 ? stars[0]?.star?.except : undefined;
+    this.redefine(
+      table,
+      columns.map((column) => column.name),
+      except,
+    ).declared = false;
   }
 
   /** Adds to the columns that other queries gave. A declared list stands. */
@@ -118,21 +130,22 @@ export class Shapes {
     const shape = at(this.shapes, table);
     const renames = new Map(rename);
     const before = (shape.defined ?? [this.star]).map((index) => at(this.strings.list, index));
-    shape.defined = this.indexes([
-      ...before.filter((name) => !drop.includes(name)).map((name) => renames.get(name) ?? name),
-      ...add,
-    ]);
+    const kept = before.filter((name) => !drop.includes(name)).map((name) => renames.get(name) ?? name);
+    this.redefine(table, [...kept, ...add], shape.except);
   }
 
   fill(table: number, columns: readonly Column[], rowsPrint: number): void {
     const shape = at(this.shapes, table);
-    const prints = new Map(shape.written.map((name, position) => [name, at(shape.prints, position)]));
+    const { written, prints } = shape;
+    const positions = new Map<number, number>();
+    written.forEach((name, position) => void positions.set(name, position));
     for (const column of columns) {
       const name = this.strings.indexOf(column.name);
-      prints.set(name, addHashes(prints.get(name) ?? 0, column.print));
+      const position = positions.get(name) ?? written.length;
+      positions.set(name, position);
+      written[position] = name;
+      prints[position] = addHashes(prints[position] ?? 0, column.print);
     }
-    shape.written = [...prints.keys()];
-    shape.prints = [...prints.values()];
     shape.rowsPrint = addHashes(shape.rowsPrint, rowsPrint);
   }
 
@@ -151,28 +164,41 @@ export class Shapes {
   }
 
   finish(): TableColumns[] {
-    return this.shapes.map(({ defined = [], written, prints, mentioned = [], rowsPrint }, table) => {
-      const complete = this.isComplete(table);
-      const all = new Set([...defined, ...written, ...(complete ? [] : mentioned)]);
-      all.delete(this.star);
+    return this.shapes.map(({ defined = [], complete, written, prints, mentioned = [], rowsPrint }): TableColumns => {
+      if (complete && written.length === 0)
+        return { names: defined, complete, prints: defined.map(() => 0), rowsPrint };
+      if (
+        complete &&
+        written.length === defined.length &&
+        written.every((name, position) => name === defined[position])
+      ) {
+        return { names: defined, complete, prints: prints.slice(), rowsPrint };
+      }
+      const names = [...new Set([...defined, ...written, ...(complete ? [] : mentioned)])].filter(
+        (name) => name !== this.star,
+      );
       const printOf = new Map(written.map((name, position) => [name, at(prints, position)]));
-      const names = [...all];
-      const starPrint = printOf.get(this.star) ?? 0;
       return {
         names,
         complete,
         prints: names.map((name) => printOf.get(name) ?? 0),
-        rowsPrint: addHashes(rowsPrint, starPrint),
-        ...(defined.includes(this.star) && { starred: true as const }),
+        rowsPrint: addHashes(rowsPrint, printOf.get(this.star) ?? 0),
+        starred: defined.includes(this.star) || undefined,
       };
     });
   }
 
   isComplete(table: number): boolean {
-    return at(this.shapes, table).defined?.includes(this.star) === false;
+    return at(this.shapes, table).complete;
   }
 
-  private indexes(names: readonly string[]): number[] {
-    return [...new Set(names.map((name) => this.strings.indexOf(name)))];
+  private redefine(table: number, names: readonly string[], except: Shape["except"]): Shape {
+    const shape = at(this.shapes, table);
+    const indexes = names.map((name) => this.strings.indexOf(name));
+    const distinct = new Set(indexes);
+    shape.defined = distinct.size === indexes.length ? indexes : [...distinct];
+    shape.complete = !distinct.has(this.star);
+    shape.except = except;
+    return shape;
   }
 }
