@@ -115,15 +115,18 @@ export class Shapes {
   /** Adds to the columns that other queries gave. A declared list stands. */
   widen(table: number, columns: readonly Column[]): void {
     const shape = at(this.shapes, table);
-    const { defined, except = new Set<string>() } = shape;
+    const { defined, complete, except } = shape;
     if (shape.declared || columns.length === 0) return;
     this.define(table, columns);
-    if (!defined || !shape.defined) return;
-    if (defined.includes(this.star)) {
-      const hasStar = shape.defined.includes(this.star);
-      shape.except = new Set([...except].filter((name) => !hasStar || shape.except?.has(name)));
-    }
-    shape.defined = [...new Set([...defined, ...shape.defined])];
+    if (!defined) return;
+    const lackedByAll = complete
+      ? shape.except
+      : new Set([...(except ?? [])].filter((name) => shape.complete || shape.except?.has(name)));
+    this.redefine(
+      table,
+      [...defined, ...(shape.defined ?? [])].map((name) => at(this.strings.list, name)),
+      lackedByAll,
+    );
   }
 
   alter(table: number, { add = [], drop = [], rename = [] }: NonNullable<Write["alter"]>): void {
