@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { checked } from "../../lib/model/options.ts";
 import { encodeRecord, extract } from "../../lib/projects/extract.ts";
-import { checkFileSize, readSource } from "../ingest/sources.ts";
+import { readSource } from "../ingest/sources.ts";
+import { checkFileSize, STAND_IN, STAND_IN_RECORD } from "../ingest/too-large.ts";
 import type { Services } from "../services.ts";
 import { recordKey, type Source, sourceId } from "../state/keys.ts";
 import { ReaderId, RepoName, Sha256 } from "../state/names.ts";
@@ -10,6 +11,7 @@ const SourceKey = v.strictTuple([v.literal("sources"), RepoName, ReaderId, Sha25
 
 /** A stored source's record, encoded. Undefined where the source is missing or damaged. */
 export async function extractSource(services: Services, repo: string, source: Source): Promise<string | undefined> {
+  if (source.reader === STAND_IN.reader) return encodeRecord(STAND_IN_RECORD);
   const bytes = await readSource(services, repo, source);
   if (!bytes) return undefined;
   checkFileSize("the file", bytes.length);

@@ -7,7 +7,7 @@ import { updateState } from "../state/versioned.ts";
 import { listInbox, MARKER } from "./inbox-files.ts";
 import { firstStep, type Job, queueJob } from "./job-queue.ts";
 import { nextSequence, publishSnapshot, type SnapshotFile, type Stored } from "./snapshot.ts";
-import { checkFileSize } from "./sources.ts";
+import { checkFileSize } from "./too-large.ts";
 
 const BRANCH = "main";
 

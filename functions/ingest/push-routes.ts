@@ -19,7 +19,7 @@ import {
 } from "./protocol.ts";
 import { deleteBranch, PushEntries, publish, Sequence } from "./publish.ts";
 import { accepted, pushStatus } from "./push-status.ts";
-import { checkFileSize } from "./sources.ts";
+import { checkFileSize } from "./too-large.ts";
 
 /** Source id → bytes. Every file is checked before any is stored. */
 async function verified(uploads: readonly Upload[]): Promise<Map<string, Uint8Array>> {

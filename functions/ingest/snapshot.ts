@@ -1,11 +1,14 @@
 import pMap from "p-map";
 import { planFiles } from "../../lib/projects/plan.ts";
+import { sha256 } from "../bytes.ts";
 import { FEW_AT_ONCE, LIMITS } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import type { Services } from "../services.ts";
+import type { Source } from "../state/keys.ts";
 import { findRepository } from "../state/repository.ts";
 import { type Push, publish } from "./publish.ts";
 import { knownBlobs, readSource, storeSource } from "./sources.ts";
+import { STAND_IN, TooLarge } from "./too-large.ts";
 
 /** Each costs a read and a write, and a Worker may make 10,000 calls for a whole batch of events. */
 export const FILES_PER_STEP = 1000;
@@ -19,6 +22,7 @@ export interface SnapshotFile {
 /** A branch's files at one moment, wherever they are kept. */
 export interface Snapshot {
   files: readonly SnapshotFile[];
+  /** May throw `TooLarge`. */
   read(file: SnapshotFile): Promise<Uint8Array>;
   /** For the few files that planning reads on every push, where `read` is costly. */
   readOften?(file: SnapshotFile): Promise<Uint8Array>;
@@ -72,15 +76,19 @@ export async function publishSnapshot(
   const opened = new Map<string, Uint8Array>();
   const planned = await plan(snapshot, opened);
   const known = await knownBlobs(services, repo, push.branch);
-  const hashOf = (file: Planned): string | undefined => {
-    const parent = known.get(file.blob);
-    return parent?.reader === file.reader ? parent.sha256 : stored.get(idOf(file));
+  const standIn = { reader: STAND_IN.reader, sha256: await sha256(STAND_IN.bytes) };
+  const sourceOf = ({ reader, blob }: Planned): Source | undefined => {
+    const parent = known.get(blob);
+    const isStandIn = parent?.reader === standIn.reader && parent.sha256 === standIn.sha256;
+    if (isStandIn || stored.has(idOf({ ...standIn, blob }))) return standIn;
+    const hash = parent?.reader === reader ? parent.sha256 : stored.get(idOf({ reader, blob }));
+    return hash === undefined ? undefined : { reader, sha256: hash };
   };
 
   // By blob, since one content may lie at several paths and be read in several ways.
   const wanted = new Map<string, Map<string, Planned>>();
   for (const file of planned) {
-    if (hashOf(file) || (wanted.size === FILES_PER_STEP && !wanted.has(file.blob))) continue;
+    if (sourceOf(file) || (wanted.size === FILES_PER_STEP && !wanted.has(file.blob))) continue;
     wanted.set(file.blob, (wanted.get(file.blob) ?? new Map()).set(file.reader, file));
   }
   const left = (): Planned[] => [...wanted.values()].flatMap(([first]) => first?.[1] ?? []);
@@ -91,14 +99,21 @@ export async function publishSnapshot(
   };
   const fetchOne = async (file: Planned): Promise<void> => {
     const parent = known.get(file.blob);
-    const atHand = opened.get(file.blob) ?? (parent && (await readSource(services, repo, parent)));
-    await store([file.blob, atHand ?? (await snapshot.read(file))]);
+    const isCopy = parent && parent.reader !== standIn.reader;
+    const atHand = opened.get(file.blob) ?? (isCopy ? await readSource(services, repo, parent) : undefined);
+    try {
+      await store([file.blob, atHand ?? (await snapshot.read(file))]);
+    } catch (error) {
+      if (!(error instanceof TooLarge)) throw error;
+      await storeSource(services, repo, STAND_IN.reader, STAND_IN.bytes);
+      stored.set(idOf({ ...file, ...standIn }), standIn.sha256);
+    }
   };
   await pMap(snapshot.readMany?.(left().filter(({ blob }) => !known.has(blob))) ?? [], store, FEW_AT_ONCE);
   await pMap(left(), fetchOne, FEW_AT_ONCE);
 
-  const files = planned.map((file) => ({ ...file, sha256: hashOf(file) ?? "" }));
-  if (files.some(({ sha256 }) => sha256 === "")) return false;
+  const files = planned.map((file) => ({ ...file, sha256: "", ...sourceOf(file) }));
+  if (files.some((file) => file.sha256 === "")) return false;
   const { missing } = await publish(services, repo, { ...push, files });
   for (const file of missing ?? []) stored.delete(idOf(file));
   return missing === undefined;

@@ -1,22 +1,14 @@
 import pMap from "p-map";
 import { sha256 } from "../bytes.ts";
-import { FEW_AT_ONCE, LIMITS } from "../limits.ts";
-import { Problem } from "../problem.ts";
+import { FEW_AT_ONCE } from "../limits.ts";
 import type { Services } from "../services.ts";
 import { KEYS, type Source, sourceId } from "../state/keys.ts";
 import { defaultBranchOf, findRepository, headOf, type Repository } from "../state/repository.ts";
 import { parentFiles, type TreeFile } from "../state/tree.ts";
+import { checkFileSize } from "./too-large.ts";
 
 /** Past this many, one listing is cheaper than asking for each. */
 const MOST_PROBES = 20;
-
-export function checkFileSize(name: string, bytes: number): void {
-  if (bytes <= LIMITS.fileBytes) return;
-  throw new Problem(
-    413,
-    `${name} has ${bytes} bytes, and the limit is ${LIMITS.fileBytes}; exclude it in headwater.yaml`,
-  );
-}
 
 /** Stores a file under its own hash, which wakes extraction. */
 export async function storeSource(

@@ -4,6 +4,7 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, describe, it } from "node:test";
+import { LIMITS } from "../../functions/limits.ts";
 import { waitForPush } from "../../lib/cli/push/send.ts";
 import { analyze } from "../../lib/index.ts";
 import { columnsAt, eventually, get, push, request } from "../functions/client.ts";
@@ -105,6 +106,13 @@ describe("headwater push", () => {
     assert.equal(finding.status, 1);
     assert.match(finding.stderr, /^broken\.sql:1/);
     assert.notEqual((await head()).commit, pushed.commit);
+
+    rmSync(join(dir, "broken.sql"));
+    writeFiles(dir, { "dump.sql": "-".repeat(LIMITS.fileBytes + 1) });
+    const partial = await run();
+    assert.equal(partial.status, 1);
+    assert.match(partial.stderr, /^dump\.sql:1.*limit of 16 MiB/);
+    assert.match(partial.stdout, /3 tables.* 1 error/);
 
     const refused = await run({ HEADWATER_TOKEN: "hw_wrong" });
     assert.equal(refused.status, 2);

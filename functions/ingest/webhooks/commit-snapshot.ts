@@ -6,6 +6,7 @@ import { LIMITS } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
 import type { Services } from "../../services.ts";
 import type { Snapshot, SnapshotFile } from "../snapshot.ts";
+import { checkFileSize } from "../too-large.ts";
 import type { Forge } from "./forge.ts";
 
 /** From this many new files on, one archive is better than a request each: forges allow some thousands an hour. */
@@ -16,9 +17,7 @@ async function contentOf(path: string, stream: ReadableStream<Uint8Array>): Prom
   let length = 0;
   for await (const chunk of stream) {
     length += chunk.length;
-    if (length > LIMITS.fileBytes) {
-      throw new Problem(413, `${path} is over the limit of ${LIMITS.fileBytes} bytes; exclude it in headwater.yaml`);
-    }
+    checkFileSize(path, length);
     chunks.push(chunk);
   }
   return joined(chunks);

@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
-import { checkFileSize } from "../../../functions/ingest/sources.ts";
+import { statSync } from "node:fs";
+import { STAND_IN } from "../../../functions/ingest/too-large.ts";
+import { LIMITS } from "../../../functions/limits.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import type { Options } from "../../model/options.ts";
 import { scanFolder } from "../folder.ts";
@@ -9,9 +11,10 @@ const hashOf = (bytes: Uint8Array): string => createHash("sha256").update(bytes)
 
 /** The files that lineage needs, hashed. Their content is not kept, so a push of any size takes little memory. */
 export async function localFiles(dir: string, options: Options): Promise<LocalFile[]> {
-  return [...(await scanFolder(dir, options))].map(([path, file]) => {
+  return [...(await scanFolder(dir, options))].map(([path, found]) => {
+    const fits = (statSync(found.location, { throwIfNoEntry: false })?.size ?? 0) <= LIMITS.fileBytes;
+    const file = fits ? found : { reader: STAND_IN.reader, read: () => STAND_IN.bytes };
     const bytes = file.read();
-    checkFileSize(path, bytes.length);
     const sha256 = hashOf(bytes);
     const read = (): Uint8Array => {
       const again = file.read();

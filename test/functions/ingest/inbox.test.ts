@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { FILES_PER_STEP } from "../../../functions/ingest/snapshot.ts";
 import { sweep } from "../../../functions/ingest/sweep.ts";
+import { LIMITS } from "../../../functions/limits.ts";
 import { deployment, model, models } from "./deployment.ts";
 
 function withInbox(variables) {
@@ -77,6 +78,17 @@ describe("an inbox", () => {
     await inbox.remove("half.sql");
     await inbox.wait(0);
     assert.deepEqual(await inbox.edges(), ["raw.a -> a"]);
+  });
+
+  it("is published without a file that is too large, and says so", async () => {
+    const inbox = withInbox();
+    await inbox.upload({ "a.sql": model("raw.a"), "dump.sql": "-".repeat(LIMITS.fileBytes + 1), _READY: "" });
+    await inbox.deliver();
+    assert.deepEqual(await inbox.edges(), ["raw.a -> a"]);
+    for (const lookup of ["lineage", "lineage?table=a", "dag"]) {
+      const [{ file, severity, message }] = (await inbox.json(lookup)).diagnostics;
+      assert.match(`${file} ${severity} ${message}`, /^dump\.sql error .* limit of 16 MiB/);
+    }
   });
 
   it("takes more files than fit one step", async () => {

@@ -193,12 +193,18 @@ describe("a webhook's job", () => {
     assert.deepEqual(await server.keys("jobs/"), []);
   });
 
-  it("names a file that is too large, and leaves the branch where it was", async (t) => {
+  it("publishes all but a file that is too large, which is an error until it shrinks", async (t) => {
     const { server, push } = await connected(t, "gitlab");
     await push("main", { "a.sql": model("raw.a") });
-    await push("main", { "dump.sql": "-".repeat(LIMITS.fileBytes + 1) });
-    assert.match((await server.failures())[0], /dump\.sql is over the limit/);
-    assert.deepEqual(await server.edges(), ["raw.a -> a"]);
+    const errors = async () => (await server.json("lineage")).diagnostics.map(({ code, file }) => `${code} ${file}`);
+    const dump = { "dump.sql": "-".repeat(LIMITS.fileBytes + 1) };
+    for (const table of ["raw.b", "raw.c"]) {
+      await push("main", { ...dump, "a.sql": model(table) });
+      assert.deepEqual(await server.edges(), [`${table} -> a`]);
+      assert.deepEqual(await errors(), ["HW-FILE-001 dump.sql"]);
+    }
+    await push("main", { "dump.sql": model("raw.d") });
+    assert.deepEqual(await errors(), []);
     assert.deepEqual(await server.keys("jobs/"), []);
   });
 
