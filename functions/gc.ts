@@ -8,7 +8,7 @@ import { KEYS, recordKey, sourceId } from "./state/keys.ts";
 import { findRepository, headsOf, type Repository, updateRepository } from "./state/repository.ts";
 import { findTree, readTree } from "./state/tree.ts";
 
-const FOLDERS = ["sources/", "trees/", "manifests/", "graphs/", "packs/"];
+const FOLDERS = ["sources/", "trees/", "manifests/", "graphs/", "packs/", "forge-blobs/"];
 const LEASE_MS = 60_000;
 /** No deletion starts with less than this left of the lease, which allows for a slow call and for clocks that differ. */
 const LEASE_MARGIN_MS = 45_000;
