@@ -1,19 +1,30 @@
+import { LRUCache } from "lru-cache";
 import pMap from "p-map";
 import * as v from "valibot";
 import { checked, OptionsSchema } from "../../lib/model/options.ts";
 import { sha256 } from "../bytes.ts";
 import { FEW_AT_ONCE, LIMITS } from "../limits.ts";
 import { Problem } from "../problem.ts";
-import type { Services } from "../services.ts";
+import { perServices, type Services } from "../services.ts";
 import { archived } from "../state/history.ts";
 import { KEYS, sourceId } from "../state/keys.ts";
 import { BranchName, CommitId, FilePath, ReaderId, RepoName, Sha256, WebUrl } from "../state/names.ts";
-import { type Failure, MANIFEST, type Manifest, type Repository, updateRepository } from "../state/repository.ts";
+import {
+  type Failure,
+  findVersioned,
+  MANIFEST,
+  type Manifest,
+  type Repository,
+  updateRepository,
+} from "../state/repository.ts";
 import { encodeTree, type TreeFile } from "../state/tree.ts";
-import { encodeStored } from "../state/versioned.ts";
+import { encodeStored, type Versioned } from "../state/versioned.ts";
 import { missingSources } from "./sources.ts";
 
 const KEPT_FAILURES = 10;
+
+/** The state in which a push was told what is missing. It comes straight back with those files, and starts from there. */
+const incomplete = perServices(() => new LRUCache<string, Versioned<Repository>>({ max: 10, ttl: 10_000 }));
 
 const firstLine = (length: number) =>
   v.pipe(
@@ -116,7 +127,7 @@ export async function publish(
   let outcome: Published = { missing: [] };
   // All that the commit needs is checked or written between reading the state and writing it. `gc` changes the state
   // before it deletes, so a sweep in between makes the write fail and all of this happen again.
-  await updateRepository(services, repo, async (state) => {
+  const change = async (state: Repository): Promise<Repository | undefined> => {
     if ((state.sweep?.until ?? 0) > services.now()) throw new Problem(503, "gc is sweeping this repository; try again");
     const missing = await missingSources(services, repo, state, push.branch, unattached);
     await pMap([...attached], ([source, bytes]) => services.objects.put(KEYS.source(repo, source), bytes), FEW_AT_ONCE);
@@ -147,7 +158,12 @@ export async function publish(
       branches: late ? state.branches : withBranch(state, { name: push.branch, sequence, head: manifest }),
       recent: [manifest, ...(await archived(services, repo, state.recent))],
     };
-  });
+  };
+  const key = `${repo} ${id}`;
+  const seen = incomplete(services).get(key) ?? (await findVersioned(services, repo));
+  incomplete(services).delete(key);
+  await updateRepository(services, repo, change, seen);
+  if (outcome.missing) incomplete(services).set(key, seen);
   return announced(services, repo, outcome);
 }
 

@@ -39,6 +39,9 @@ export async function recordDocumentation(
   { commit, number }: Manifest,
   graph: Graph,
 ): Promise<void> {
+  const descriptions = descriptionsIn(graph);
+  // A task that loses its description keeps its version, so there is nothing to record.
+  if (descriptions.length === 0) return;
   const recording = { time: services.now(), commit, sequence: number };
-  await recordVersions(ledgerOf(services.objects, repo), descriptionsIn(graph), recording).catch(asProblem);
+  await recordVersions(ledgerOf(services.objects, repo), descriptions, recording).catch(asProblem);
 }

@@ -60,15 +60,19 @@ const EMPTY: Repository = { pushes: 0, branches: [], recent: [], failures: [] };
 const parsed = perServices(() => new LRUCache<string, Versioned<Repository>>({ max: 100 }));
 
 /** Always asks the store, so that a lookup sees every push acknowledged before it, by whichever instance. */
-export async function findRepository(services: Services, repo: string): Promise<Repository | undefined> {
+export async function findVersioned(services: Services, repo: string): Promise<Versioned<Repository> | undefined> {
   const key = KEYS.repository(repo);
   const object = await services.objects.get(key);
   if (!object) return undefined;
   const known = parsed(services).get(repo);
-  if (known?.etag === object.etag) return known.value;
-  const value = decodeStored(REPOSITORY, key, object.bytes);
-  parsed(services).set(repo, { value, etag: object.etag });
-  return value;
+  if (known?.etag === object.etag) return known;
+  const found = { value: decodeStored(REPOSITORY, key, object.bytes), etag: object.etag };
+  parsed(services).set(repo, found);
+  return found;
+}
+
+export async function findRepository(services: Services, repo: string): Promise<Repository | undefined> {
+  return (await findVersioned(services, repo))?.value;
 }
 
 /** The same for a repository that does not exist and for one that the caller may not read. */
@@ -91,8 +95,11 @@ export async function updateRepository(
   services: Services,
   repo: string,
   change: (current: Repository) => Repository | undefined | Promise<Repository | undefined>,
+  seen?: Versioned<Repository>,
 ): Promise<Repository> {
-  return (await updateState(services, REPOSITORY, KEYS.repository(repo), (state) => change(state ?? EMPTY))) ?? EMPTY;
+  return (
+    (await updateState(services, REPOSITORY, KEYS.repository(repo), (state) => change(state ?? EMPTY), seen)) ?? EMPTY
+  );
 }
 
 export async function repositoryNames(services: Services): Promise<string[]> {

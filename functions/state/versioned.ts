@@ -48,15 +48,17 @@ export async function readState<Value>(
 /**
  * Changes state by a conditional write, and resolves to what is then stored. `change` runs again whenever another
  * writer came first; it returns undefined to leave things as they are, and must not alter what it is given.
+ * The first try starts from `seen`, which saves a read, and which the condition on the write makes safe.
  */
 export async function updateState<Value>(
   services: Services,
   kind: StoredFormat<Value>,
   key: string,
   change: (current: Value | undefined) => Value | undefined | Promise<Value | undefined>,
+  seen?: Versioned<Value>,
 ): Promise<Value | undefined> {
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const current = versioned(kind, key, await services.objects.get(key));
+    const current = (attempt === 1 ? seen : undefined) ?? versioned(kind, key, await services.objects.get(key));
     const next = await change(current?.value);
     if (next === undefined) return current?.value;
     const condition = current ? { ifMatch: current.etag } : { ifAbsent: true as const };

@@ -184,6 +184,25 @@ describe("work", () => {
     });
   }
 
+  it("stays within 20 store calls when the history is archived or the records are packed again", async () => {
+    const files = { ...generated(95), ...shop() };
+    const { instance, calls } = await pushed(shop());
+    const seen = new Set();
+    for (let n = 0; n < 42; n++) {
+      const [ingest, extract, query] = [instance(), instance(), instance()];
+      files[`added${n}.sql`] = `SELECT id AS id${n} FROM mart.orders`;
+      calls.length = 0;
+      const { status } = await push(ingest.remote, files);
+      await extract.deliver();
+      await waitForPush(query.remote, status.id, { timeoutMs: 0 });
+      await columnsAt(query.remote, `added${n}`);
+      if (n === 0) continue;
+      assert.ok(calls.length <= 20, calls.join("\n"));
+      for (const call of calls) seen.add(call.split("/")[0]);
+    }
+    assert.ok(seen.has("put history") && seen.has("put packs"));
+  });
+
   it("is one link for twenty lookups at once", async () => {
     const { remote, calls } = testServer();
     await push(remote, generated(20));
