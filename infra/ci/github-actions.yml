@@ -9,12 +9,14 @@ on:
   push:
     branches: ["**"]
   pull_request:
+  delete:
 
 permissions:
   contents: read
 
 concurrency:
-  group: headwater-${{ github.ref }}
+  # A deletion runs on the default branch, and must not displace a push that is waiting there.
+  group: headwater-${{ github.event.ref || github.ref }}
 
 env:
   HEADWATER_PACKAGE: ${{ vars.HEADWATER_PACKAGE }}
@@ -40,6 +42,24 @@ jobs:
           HEADWATER_REPO: ${{ vars.HEADWATER_REPO }}
           HEADWATER_TOKEN: ${{ secrets.HEADWATER_TOKEN }}
         run: headwater push --server "$HEADWATER_SERVER" --repo "$HEADWATER_REPO"
+
+  delete:
+    if: github.event_name == 'delete' && github.event.ref_type == 'branch'
+    runs-on: ubuntu-latest
+    steps:
+      - name: Delete the branch
+        env:
+          HEADWATER_SERVER: ${{ vars.HEADWATER_SERVER }}
+          HEADWATER_REPO: ${{ vars.HEADWATER_REPO }}
+          HEADWATER_TOKEN: ${{ secrets.HEADWATER_TOKEN }}
+          BRANCH: ${{ github.event.ref }}
+        run: |
+          status=$(curl --silent --show-error --retry 5 --request DELETE --get --data-urlencode "branch=$BRANCH" \
+            --header "Authorization: Bearer $HEADWATER_TOKEN" --output "$RUNNER_TEMP/answer" --write-out '%{http_code}' \
+            "${HEADWATER_SERVER%/}/v1/repos/$HEADWATER_REPO/branches")
+          cat "$RUNNER_TEMP/answer"
+          # 404: the branch was never pushed.
+          [ "$status" = 200 ] || [ "$status" = 404 ]
 
   impact:
     if: github.event_name == 'pull_request'

@@ -5,6 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, describe, it } from "node:test";
 import { parse } from "yaml";
+import { get, push } from "../functions/client.ts";
+import { shop } from "../functions/projects.ts";
+import { testServer } from "../functions/server.ts";
 import { onLoopback } from "../stand-ins/loopback.ts";
 
 // Runs the recipes' own shell lines, with small scripts in place of `headwater` and `gh`.
@@ -57,6 +60,21 @@ describe("the GitHub Actions recipe", () => {
     await exitCodeOf(step("Keep one comment up to date"), { ...runner, FAKE_IDS: "" });
     assert.ok(read("comment.md").length < 65_536);
     assert.match(read("comment.md"), /Cut short/);
+  });
+
+  it("deletes a branch from the server, and minds only a refusal", async (t) => {
+    const { remote } = testServer();
+    for (const branch of ["main", "fix/a&b#1"]) await push(remote, shop(), { branch, sequence: 1 });
+    const server = await onLoopback(remote.fetch);
+    t.after(server.close);
+    const variables = { ...runner, HEADWATER_SERVER: `${server.url}/`, HEADWATER_REPO: "shop" };
+    const remove = (BRANCH) => exitCodeOf(github.jobs.delete.steps[0].run, { ...variables, BRANCH });
+
+    assert.deepEqual([await remove("fix/a&b#1"), await remove("never-pushed"), await remove("no name")], [0, 0, 1]);
+    assert.deepEqual(
+      (await get(remote, "branches")).branches.map(({ branch }) => branch),
+      ["main"],
+    );
   });
 
   it("stops when the impact cannot be worked out", async () => {
