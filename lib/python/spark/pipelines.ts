@@ -10,7 +10,7 @@ type Manner = Omit<FrameWrite, "name" | "line" | "frame">;
 /** The `dlt` module, and `pyspark.pipelines`, which replaced it. */
 export function pipelines(spark: Recorder): Native {
   const { run, program } = spark;
-  /** Tables whose columns are settled, by a schema or by a first flow. */
+  /** Tables whose columns a schema settles. Any other has the columns of all its flows. */
   const shaped = new Set<Value | undefined>();
   const sinks = new Map<Value | undefined, (call: Call, frame: Frame) => void>();
   const expectations = new Map<Value, Value[]>();
@@ -65,8 +65,7 @@ export function pipelines(spark: Recorder): Native {
 
   const flowInto = (call: Call, target: Value | undefined, frame: Frame): void => {
     const sink = sinks.get(target);
-    const manner: Manner = shaped.has(target) ? { mode: "insert", byName: true } : { mode: "create" };
-    shaped.add(target);
+    const manner: Manner = shaped.has(target) ? { mode: "insert", byName: true } : { mode: "create", widens: true };
     if (sink) sink(call, frame);
     else spark.write(call, target, [{ frame, ...manner, type: "STREAMING_TABLE" }]);
   };

@@ -47,7 +47,7 @@ export type Step =
 
 export type Frame = Step & { id: number; line: number; inputs: Frame[] };
 
-export interface FrameWrite extends WriteTarget, Pick<Write, "byName" | "columns"> {
+export interface FrameWrite extends WriteTarget, Pick<Write, "byName" | "columns" | "widens"> {
   frame?: Frame;
 }
 

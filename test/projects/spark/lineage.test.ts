@@ -154,6 +154,16 @@ test("pandas on Spark keeps its table edges", async () => {
   assert.equal(document.untraced.length, 1);
 });
 
+test("a streaming table has the columns of all its flows", async () => {
+  const flow = (source) =>
+    `import dlt\n@dlt.append_flow(target="t")\ndef ${source}(): return dlt.read_stream("${source}")\n`;
+  const reader = "CREATE TABLE u AS SELECT * FROM t";
+  for (const flows of [{ "1.py": flow("a") + flow("b") }, { "1.py": flow("a"), "2.py": flow("b") }]) {
+    const { nodes, untraced } = await traced({ ...flows, "u.sql": reader });
+    assert.deepEqual([nodes.find(({ name }) => name === "u").columns.toSorted(), untraced], [["k", "x", "y"], []]);
+  }
+});
+
 test("a merge assigns columns", async () => {
   const document = await script(
     'DeltaTable.forName(spark, "b").alias("t").merge(A.alias("s"), "s.k = t.k").whenMatchedUpdate(set={"y": "s.x"}).whenNotMatchedInsert(values={"k": "k"}).execute()',
