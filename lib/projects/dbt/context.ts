@@ -17,7 +17,7 @@ import { RE } from "./regular-expressions.ts";
 import { Relation, type RelationName } from "./relation.ts";
 import type { Run } from "./run.ts";
 import type { Package } from "./settings.ts";
-import { NO_SCHEMA } from "./target.ts";
+import { ASSUMED_ADAPTER, NO_SCHEMA } from "./target.ts";
 import { selectedAs } from "./workspace.ts";
 
 /** Each reference becomes an edge or a diagnostic, so a template may make only some thousands. */
@@ -116,7 +116,7 @@ function targetValue(run: Run): Value {
     if (key === "profile_name") return fromJson(workspace.installation.root.settings.profile);
     if (key !== "type") return run.incidental(`target.${key} is not known`, `target_${key}`);
     workspace.guessedAdapter ||= type === undefined;
-    return type ?? "postgres";
+    return type ?? ASSUMED_ADAPTER;
   });
 }
 

@@ -9,6 +9,7 @@ import { blocksIn } from "./blocks.ts";
 import { listOf, mergeConfigs } from "./config.ts";
 import type { Node } from "./node.ts";
 import { filesIn, type Package, propertiesFiles } from "./settings.ts";
+import { ENTRY_KEYS, misspeltKeys, unquotedJinja } from "./yaml-slips.ts";
 
 const SECTIONS = ["models", "seeds", "snapshots", "sources", "exposures", "groups"] as const;
 type Section = (typeof SECTIONS)[number];
@@ -30,6 +31,7 @@ export function readProperties(owner: Package, link: LinkContext, diagnostics: D
     const record = link.record(file, yamlReader);
     diagnostics.push(...(record?.diagnostics ?? []).map((found) => placed(found, file)));
     for (const document of record?.documents ?? []) {
+      diagnostics.push(...unquotedJinja(document, file));
       const refuse = (path: (string | number)[], message: string): [] => {
         diagnostics.push({ code: "HW-DBT-002", severity: "error", message, file, line: lineAt(document, path) });
         return [];
@@ -37,12 +39,12 @@ export function readProperties(owner: Package, link: LinkContext, diagnostics: D
       const entriesOf = (holder: Mapping, key: string, above: (string | number)[]): Entry[] => {
         const path = [...above, key];
         const items = holder[key] ?? [];
-        const misspelt = Object.keys(holder).find((other) => other !== key && other.toLowerCase() === key);
-        if (misspelt) refuse([...above, misspelt], `dbt does not read "${misspelt}": write "${key}"`);
+        for (const [misspelt, message] of misspeltKeys(holder, [key])) refuse([...above, misspelt], message);
         if (!Array.isArray(items)) return refuse(path, `"${key}" must be a list, with a dash before each item`);
         return items.flatMap((value, at) => {
           const name = textOf(mappingOf(value).name);
           if (!isMapping(value) || !name) return refuse([...path, at], `each item of "${key}" needs a name`);
+          for (const [misspelt, message] of misspeltKeys(value, ENTRY_KEYS)) refuse([...path, at, misspelt], message);
           const tables = key === "sources" ? entriesOf(value, "tables", [...path, at]) : [];
           return { name, value, file, line: lineAt(document, [...path, at]), tables };
         });

@@ -1,17 +1,18 @@
 import type { ProjectFacts } from "../../model/task.ts";
 import { type YamlRecord, yamlReader } from "../../readers/yaml.ts";
 import type { Format } from "../format.ts";
+import { adaptersReader } from "./adapter-signs.ts";
 import { ARTIFACT_READERS } from "./artifacts.ts";
 import { docsReader } from "./blocks.ts";
 import { installationsOf } from "./installations.ts";
 import { loadWorkspace } from "./load.ts";
 import { packageLists, planProjects } from "./plan.ts";
+import { profilesReader } from "./profiles.ts";
 import { type Package, packageOf, projectFile } from "./settings.ts";
-import { profilesReader } from "./target.ts";
 import { projectFacts } from "./tasks.ts";
 
 export const format: Format = {
-  readers: [docsReader, profilesReader, ARTIFACT_READERS.catalog, ARTIFACT_READERS.manifest],
+  readers: [docsReader, adaptersReader, profilesReader, ARTIFACT_READERS.catalog, ARTIFACT_READERS.manifest],
   plan: planProjects,
   async link(projects, link) {
     const packages = projects.map((project) => packageOf(project, link.record(projectFile(project), yamlReader)));

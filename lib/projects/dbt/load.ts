@@ -1,28 +1,27 @@
-import { type LocalDiagnostic, placed } from "../../model/diagnostic.ts";
 import { unknownName } from "../../model/errors.ts";
 import { csvHeaderReader } from "../../readers/csv.ts";
 import { lineAt, yamlReader } from "../../readers/yaml.ts";
-import { isMapping, mappingOf, textOf } from "../../yaml/mapping.ts";
+import { isMapping, mappingOf } from "../../yaml/mapping.ts";
 import type { LinkContext } from "../format.ts";
 import { ARTIFACT_READERS, type ArtifactEntry, artifactFile } from "./artifacts.ts";
 import { docsReader } from "./blocks.ts";
-import { discoverNodes, newNode, readProperties } from "./discover.ts";
+import { chooseTarget } from "./choose-target.ts";
+import { discoverNodes, readProperties } from "./discover.ts";
 import type { Installation } from "./installations.ts";
 import { type Node, uniqueId } from "./node.ts";
 import { parseNode } from "./parse.ts";
 import { packageLists } from "./plan.ts";
 import { dotted } from "./relation.ts";
 import { filesIn, type Package } from "./settings.ts";
-import { adapterOfDialect, NO_DATABASE, NO_SCHEMA, profilesFile, profilesReader } from "./target.ts";
 import { isEnabled, selectedAs, Workspace } from "./workspace.ts";
-import { renderedValue } from "./yaml-values.ts";
+import { misspeltKeys, PROJECT_KEYS, unquotedJinja } from "./yaml-slips.ts";
 
 const MAPPING_SETTINGS = ["meta", "vars", "persist_docs", "quoting", "docs", "grants", "column_types", "contract"];
 
 /** Reads and parses a project and its packages. */
 export function loadWorkspace(installation: Installation, link: LinkContext): Workspace {
   const workspace = new Workspace(installation, link);
-  chooseTarget(workspace);
+  workspace.target = chooseTarget(workspace);
   // The root's docs come last, so that they win.
   for (const owner of installation.packages.toReversed()) readDocs(owner, workspace);
   const nodes = withOverrides(installation.packages.flatMap((owner) => nodesOf(owner, workspace)));
@@ -31,46 +30,6 @@ export function loadWorkspace(installation: Installation, link: LinkContext): Wo
   for (const entry of readArtifact("manifest", workspace)) workspace.manifest.set(entry.id, entry);
   giveColumns(workspace);
   return workspace;
-}
-
-function passOn(record: { diagnostics: LocalDiagnostic[] } | undefined, file: string, workspace: Workspace): void {
-  for (const found of record?.diagnostics ?? []) workspace.diagnostics.push(placed(found, file));
-}
-
-function chooseTarget(workspace: Workspace): void {
-  const { root } = workspace.installation;
-  const file = profilesFile(root) ?? root.file;
-  const record = file === root.file ? undefined : workspace.link.record(file, profilesReader);
-  passOn(record, file, workspace);
-  const place = newNode("operation", "profile", root, file, {});
-  const known = (value: string | undefined): string | undefined => {
-    const text = textOf(renderedValue(value, place, workspace));
-    return text?.includes("${") ? undefined : text;
-  };
-  const profile = record?.profiles.find(({ name }) => name === known(textOf(root.settings.profile)));
-  const outputs = profile?.outputs ?? [];
-  const asked = root.options.dbt?.target;
-  const usual = outputs.find(({ name }) => name === known(profile?.target)) ?? outputs[0];
-  const output = outputs.find(({ name }) => name === asked) ?? usual;
-  if (asked && output && output.name !== asked) {
-    const unknown = unknownName(
-      "target",
-      asked,
-      outputs.map(({ name }) => name),
-    );
-    workspace.report(
-      "HW-DBT-008",
-      "warning",
-      `the schema and database of ${output.name} stand in for an ${unknown}`,
-      place,
-    );
-  }
-  workspace.target = {
-    name: asked ?? output?.name ?? "dev",
-    type: known(output?.type) ?? adapterOfDialect(root.dialectOf(`${root.folders.models[0] ?? root.root}model.sql`)),
-    database: known(output?.database) ?? NO_DATABASE,
-    schema: known(output?.schema) ?? NO_SCHEMA,
-  };
 }
 
 function readDocs(owner: Package, { link, docs }: Workspace): void {
@@ -82,20 +41,25 @@ function readDocs(owner: Package, { link, docs }: Workspace): void {
 
 function nodesOf(owner: Package, workspace: Workspace): Node[] {
   const { link } = workspace;
-  for (const file of [owner.file, ...packageLists(owner)]) passOn(link.record(file, yamlReader), file, workspace);
-  checkName(owner, workspace);
+  for (const file of [owner.file, ...packageLists(owner)]) workspace.passOn(link.record(file, yamlReader), file);
+  checkSettings(owner, workspace);
   const properties = readProperties(owner, link, workspace.diagnostics);
   for (const { name, value } of properties.get("groups") ?? []) workspace.groupOwners.set(name, value.owner ?? name);
   return discoverNodes(owner, properties, link);
 }
 
-/** Folder configuration hangs from a project's name, so a name that is missing or misspelt loses all of it. */
-function checkName(owner: Package, workspace: Workspace): void {
+function checkSettings(owner: Package, workspace: Workspace): void {
   const { root, packages, lacksPackages } = workspace.installation;
   const record = workspace.link.record(owner.file, yamlReader);
   const document = record?.documents[0];
   if (owner !== root || record?.diagnostics.length) return;
   const { file, settings } = owner;
+  if (document) {
+    workspace.diagnostics.push(...unquotedJinja(document, file));
+    for (const [key, message] of misspeltKeys(settings, PROJECT_KEYS))
+      workspace.report("HW-DBT-002", "error", message, { file, line: lineAt(document, [key]) });
+  }
+  // Folder configuration hangs from a project's name, so a name that is missing or misspelt loses all of it.
   if (!settings.name) workspace.report("HW-DBT-002", "warning", "the project has no name", { file, line: 1 });
   if (lacksPackages || !document) return;
   const names = packages.map(({ name }) => name);
@@ -136,7 +100,7 @@ function readArtifact(kind: keyof typeof ARTIFACT_READERS, workspace: Workspace)
     return [];
   }
   const record = workspace.link.record(file, ARTIFACT_READERS[kind]);
-  passOn(record, file, workspace);
+  workspace.passOn(record, file);
   return record?.entries ?? [];
 }
 
@@ -146,7 +110,7 @@ function giveColumns(workspace: Workspace): void {
   const seeds = nodes.filter(({ kind }) => kind === "seed");
   const giveHeader = (seed: Node): void => {
     const header = link.record(seed.file, csvHeaderReader);
-    if (isEnabled(seed)) passOn(header, seed.file, workspace);
+    if (isEnabled(seed)) workspace.passOn(header, seed.file);
     if (header?.columns)
       columns.give(
         dotted(seed.relation),

@@ -11,6 +11,7 @@ import { nodeValue } from "./node-values.ts";
 import type { RelationName } from "./relation.ts";
 import { Run } from "./run.ts";
 import type { Package } from "./settings.ts";
+import { withoutStandIns } from "./target.ts";
 import type { Workspace } from "./workspace.ts";
 import { makeWrittenCalls } from "./written-calls.ts";
 import { renderedConfig, renderedValue } from "./yaml-values.ts";
@@ -38,8 +39,20 @@ export function parseNode(node: Node, workspace: Workspace): void {
     node.config = mergeConfigs([...below, ...run.configs, ...above]);
     node.references = run.references;
   }
-  if (node.kind === "source") node.relation = sourceRelation(node, workspace);
-  else if (node.kind !== "exposure" && node.kind !== "operation") node.relation = builtRelation(node, workspace);
+  if (node.kind === "exposure" || node.kind === "operation") return;
+  const relation = node.kind === "source" ? sourceRelation(node, workspace) : builtRelation(node, workspace);
+  node.relation = withoutStrayDots(relation, node, workspace);
+}
+
+/** `schema: raw.` would leave an empty part in the table's name. */
+function withoutStrayDots(relation: RelationName, node: Node, workspace: Workspace): RelationName {
+  const parts = Object.entries(relation).map(([part, written]) => {
+    const name = written.split(".").filter(Boolean).join(".");
+    const message = `the ${part} "${withoutStandIns(written)}" has a stray dot, which is left out`;
+    if (name !== written) workspace.report("HW-DBT-002", "warning", message, node);
+    return [part, name];
+  });
+  return Object.fromEntries(parts);
 }
 
 function firstPass(node: Node, code: string, workspace: Workspace): Run {

@@ -4,12 +4,13 @@ import { type Reader, readerId } from "../../readers/reader.ts";
 import { textReader } from "../../readers/text.ts";
 import { type YamlRecord, yamlReader } from "../../readers/yaml.ts";
 import type { PlanContext, Project } from "../format.ts";
+import { adaptersReader, setupFiles } from "./adapter-signs.ts";
 import { ARTIFACT_READERS, ARTIFACTS, artifactFile } from "./artifacts.ts";
 import { docsReader } from "./blocks.ts";
 import { installationsOf } from "./installations.ts";
 import { PACKAGE_LISTS } from "./local-packages.ts";
+import { profilesFile, profilesReader } from "./profiles.ts";
 import { filesIn, type Package, packageOf, projectFile, propertiesFiles } from "./settings.ts";
-import { profilesFile, profilesReader } from "./target.ts";
 
 export function packageLists({ root, paths }: Project): string[] {
   return PACKAGE_LISTS.map((name) => root + name).filter((file) => paths.includes(file));
@@ -42,6 +43,7 @@ export async function planProjects(projects: Project[], context: PlanContext): P
       add(filesIn(owner, docs, /\.md$/i), docsReader);
       add(propertiesFiles(owner), yamlReader);
     }
+    add(setupFiles(root), adaptersReader);
     add([profilesFile(root)], profilesReader);
     for (const kind of ARTIFACTS) add([artifactFile(root, kind)], ARTIFACT_READERS[kind]);
   }

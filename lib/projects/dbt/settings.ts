@@ -64,6 +64,9 @@ export function filesIn({ paths }: Package, folders: string[], extension: RegExp
 
 export function propertiesFiles(owner: Package): string[] {
   const { models, seeds, snapshots, macros } = owner.folders;
-  const files = filesIn(owner, [...models, ...seeds, ...snapshots, ...macros], /\.ya?ml$/i);
-  return files.filter((file) => file !== owner.file);
+  const folders = [...models, ...seeds, ...snapshots, ...macros];
+  // With `model-paths: ["."]` the project's profiles lie among its models, and their passwords must stay out of records.
+  const isProfile = (file: string): boolean =>
+    /profiles[^/]*$/.test(file) && !folders.some((folder) => folder !== owner.root && file.startsWith(folder));
+  return filesIn(owner, folders, /\.ya?ml$/i).filter((file) => file !== owner.file && !isProfile(file));
 }

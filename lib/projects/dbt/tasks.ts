@@ -5,6 +5,7 @@ import { type Node, uniqueId } from "./node.ts";
 import { inBuildOrder, referencedTables } from "./references.ts";
 import { dotted } from "./relation.ts";
 import { type Rendering, renderNode } from "./rendering.ts";
+import { ASSUMED_ADAPTER } from "./target.ts";
 import { compiledQuery, manifestNames, readEffects, readQueries, tableEdge, tableType } from "./task-sql.ts";
 import { isEnabled, isEphemeral, selectedAs, type Workspace } from "./workspace.ts";
 
@@ -16,7 +17,7 @@ const keyOf = ({ name, transientIn }: TableRef, workspace: Workspace): string =>
 export async function projectFacts(workspace: Workspace): Promise<ProjectFacts> {
   const { root } = workspace.installation;
   const nodes = workspace.nodes.filter(isEnabled);
-  reportClashes(nodes.filter(isBuilt), workspace);
+  reportClashes(nodes, workspace);
   const runnable = nodes.filter(({ kind }) => kind !== "source" && kind !== "seed");
   const names = taskNames(runnable);
   const compiledNames = manifestNames(workspace);
@@ -26,7 +27,7 @@ export async function projectFacts(workspace: Workspace): Promise<ProjectFacts> 
   }
   const tables = nodes.filter((node) => (node.kind === "source" || isBuilt(node)) && !isEphemeral(node));
   if (workspace.guessedAdapter) {
-    const message = "templates ask for target.type, which is taken to be postgres; set the dialect to say what it is";
+    const message = `templates ask for target.type, which is taken to be ${ASSUMED_ADAPTER}; set the dialect to say what it is`;
     workspace.report("HW-DBT-008", "warning", message, { file: root.file, line: 1 });
   }
   return {
@@ -42,20 +43,34 @@ export async function projectFacts(workspace: Workspace): Promise<ProjectFacts> 
 
 function reportClashes(nodes: Node[], workspace: Workspace): void {
   const reported = new Set<Node>();
-  const report = (keyOfNode: (node: Node) => string, code: string, clash: (node: Node) => string): void => {
-    for (const [first, ...others] of groupBy(nodes, keyOfNode).values()) {
+  const report = (
+    among: Node[],
+    keyOfNode: (node: Node) => string,
+    code: string,
+    clash: (node: Node) => string,
+  ): void => {
+    for (const [first, ...others] of groupBy(among, keyOfNode).values()) {
       for (const node of others.filter((other) => !reported.has(other))) {
         workspace.report(code, "error", `${first?.file} and ${node.file} ${clash(node)}`, node);
         reported.add(node);
       }
     }
   };
+  const built = nodes.filter(isBuilt);
   report(
+    built,
     (node) => `${node.package.name}.${shortName(node)}`,
     "HW-MODEL-001",
     (node) => `are both named ${shortName(node)}`,
   );
   report(
+    nodes.filter(({ kind }) => kind === "source"),
+    uniqueId,
+    "HW-DBT-002",
+    (node) => `both define the source ${node.source}.${node.name}`,
+  );
+  report(
+    built,
     (node) => workspace.identity(dotted(selectedAs(node))),
     "HW-DBT-001",
     (node) => `both build the table ${workspace.tableOf(node).name}`,

@@ -1,7 +1,7 @@
 import { compile, type Template } from "../../jinja/compile.ts";
 import type { Value } from "../../jinja/python/values.ts";
 import { append } from "../../model/collections.ts";
-import type { Diagnostic } from "../../model/diagnostic.ts";
+import { type Diagnostic, type LocalDiagnostic, placed } from "../../model/diagnostic.ts";
 import type { Dialect } from "../../model/options.ts";
 import type { Json, TableRef } from "../../model/task.ts";
 import { entryOf, mappingOf } from "../../yaml/mapping.ts";
@@ -65,7 +65,7 @@ export class Workspace {
   }
 
   dialectOf(file: string): Dialect {
-    return dialectOfAdapter(this.target.type) ?? this.installation.root.dialectOf(file) ?? "generic";
+    return this.installation.root.dialectOf(file) ?? dialectOfAdapter(this.target.type) ?? "generic";
   }
 
   /** For the short templates of YAML files, which repeat. */
@@ -134,6 +134,10 @@ export class Workspace {
 
   tableOf(node: Node): TableRef {
     return this.tableNamed(dotted(selectedAs(node)));
+  }
+
+  passOn(record: { diagnostics: LocalDiagnostic[] } | undefined, file: string): void {
+    for (const found of record?.diagnostics ?? []) this.diagnostics.push(placed(found, file));
   }
 
   report(

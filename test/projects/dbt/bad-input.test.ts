@@ -92,3 +92,34 @@ it("is not upset by names that JavaScript objects have", async () => {
   });
   assert.deepEqual([tables, untraced], [["raw.orders > odd.constructor"], []]);
 });
+
+it("keeps a schema that has a stray dot, with a warning", async () => {
+  const { tables, diagnostics } = await dbtProject({
+    "models/raw.yml": "sources:\n  - {name: raw, schema: lake., tables: [{name: orders}]}",
+    "models/a.sql": "{{ config(schema='marts.') }} select id from {{ source('raw', 'orders') }}",
+  });
+  assert.deepEqual(tables, ["lake.orders > marts.a"]);
+  assert.match(diagnostics.join("\n"), /the schema "lake\." has a stray dot/);
+  assert.match(diagnostics.join("\n"), /the schema "marts\." has a stray dot/);
+});
+
+for (const [slip, files, expected] of [
+  [
+    "an underscore for a hyphen",
+    { "dbt_project.yml": "name: shop\nmodel_paths: [sql]" },
+    /yml:2 .*write "model-paths"/,
+  ],
+  ["a capital in a key", { "models/raw.yml": "sources:\n  - name: raw\n    Schema: lake" }, /yml:3 .*write "schema"/],
+  ["unquoted Jinja", { "models/raw.yml": "sources:\n  - name: raw\n    schema: {{ var('s') }}" }, /yml:3 .*put quotes/],
+  [
+    "a source defined twice",
+    { "models/again.yml": "sources:\n  - {name: raw, tables: [{name: orders}]}" },
+    /again\.yml and models\/raw\.yml both define the source raw\.orders/,
+  ],
+]) {
+  it(`names ${slip} as an error`, async () => {
+    const { diagnostics } = await dbtProject(files);
+    assert.match(diagnostics[0], /^HW-DBT-002 error/);
+    assert.match(diagnostics[0], expected);
+  });
+}

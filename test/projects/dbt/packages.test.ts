@@ -81,3 +81,20 @@ it("lets a macro replace ref", async () => {
   });
   assert.deepEqual(tables, ["stg_a > b"]);
 });
+
+it("stands in for fivetran_utils and dbt_date", async () => {
+  const { columns, untraced } = await dbtProject({
+    "models/a.sql": `with base as ({{ fivetran_utils.union_connections('shop_sources', 'raw', 'orders') }})
+      select {{ fivetran_utils.pivot_json_extract('tags', ['gift wrap']) }}, {{ dbt_date.date_part('year', 'paid_at') }} as year,
+        rank() over (partition by id {{ fivetran_utils.partition_by_source_relation(package_name='shop') }}) as place
+        {{ fivetran_utils.apply_source_relation(package_name='shop') }}
+      from base`,
+  });
+  assert.deepEqual(columns("a"), [
+    "gift_wrap < raw.orders.tags",
+    "place < raw.orders.id",
+    "source_relation < constant",
+    "year < raw.orders.paid_at",
+  ]);
+  assert.deepEqual(untraced, []);
+});

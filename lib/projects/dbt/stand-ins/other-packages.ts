@@ -3,6 +3,9 @@ import { oneLiners } from "./dbt.ts";
 export const DBT_DATE = oneLiners({
   "get_base_dates(start_date=none, end_date=none, n_dateparts=none, datepart='day')":
     "{{ dbt.date_spine(datepart, 'current_date', 'current_date') }}",
+  "date_part(datepart, date)": "extract({{ datepart }} from {{ date }})",
+  "from_unixtimestamp(epochs, format='seconds')": "to_timestamp({{ epochs }})",
+  "to_unixtimestamp(timestamp)": "extract(epoch from {{ timestamp }})",
   "now(tz=none)": "current_timestamp",
   "today(tz=none)": "current_date",
   "convert_timezone(column, target_tz=none, source_tz=none)": "convert_timezone('{{ target_tz }}', {{ column }})",
@@ -11,6 +14,21 @@ export const DBT_DATE = oneLiners({
 export const FIVETRAN_UTILS = `${oneLiners({
   "source_relation(union_schema_variable='union_schemas', union_database_variable='union_databases')":
     ", {{ '_dbt_source_relation' if var(union_schema_variable, none) or var(union_database_variable, none) else \"''\" }} as source_relation",
+  "apply_source_relation(package_name, use_package_prefix=true)":
+    ", {{ '_dbt_source_relation' if fivetran_utils.is_union(package_name) else \"''\" }} as source_relation",
+  "partition_by_source_relation(package_name, has_other_partitions='yes', alias=none, package_prefix_union_variable=true)":
+    "{% if fivetran_utils.is_union(package_name) %}{{ 'partition by' if has_other_partitions == 'no' else ',' }} {{ alias ~ '.' if alias }}source_relation{% endif %}",
+  "is_union(package)":
+    "{{ return(var(package ~ '_sources', []) or var(package ~ '_union_schemas', []) or var(package ~ '_union_databases', [])) }}",
+  "union_connections(connection_dictionary, single_source_name, single_table_name, default_identifier=none)":
+    "select * from {{ headwater.from_warehouse('fivetran_utils.union_connections over several schemas') if var(connection_dictionary, none) else source(single_source_name, single_table_name) }}",
+  "first_value(first_value_field, partition_field, order_by_field, order='asc')":
+    "first_value({{ first_value_field }}) over (partition by {{ partition_field }} order by {{ order_by_field }} {{ order }})",
+  "percentile(percentile_field, partition_field, percent)":
+    "percentile_cont({{ percentile_field }}, {{ percent }}) over (partition by {{ partition_field }})",
+  "ceiling(num)": "ceiling({{ num }})",
+  "enabled_vars_one_true(vars)":
+    "{% for name in vars if var(name, true) %}{{ return(true) }}{% endfor %}{{ return(false) }}",
   "string_agg(field_to_agg, delimiter)": "string_agg({{ field_to_agg }}, {{ delimiter }})",
   "array_agg(field_to_agg)": "array_agg({{ field_to_agg }})",
   "max_bool(boolean_field)": "bool_or({{ boolean_field }})",
@@ -37,6 +55,14 @@ export const FIVETRAN_UTILS = `${oneLiners({
   {%- else %}select * from {{ var(default_variable, none) or source(default_schema, table_identifier) }}
   {%- endif %}
 {% endmacro %}
+
+{% macro default__pivot_json_extract(string, list_of_properties) %}
+  {%- for property in list_of_properties %}
+    {%- set name = property.name or property %}
+    {{- fivetran_utils.json_extract(string, name) }} as {{ property.alias or name | replace(' ', '_') | replace('.', '_') }}
+    {{- ', ' if not loop.last }}
+  {%- endfor %}
+{%- endmacro %}
 
 {% macro default__add_pass_through_columns(base_columns, pass_through_var) %}
   {%- for field in pass_through_var or [] %}
