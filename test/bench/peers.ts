@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CLI, compare, LIBRARY, measured, median, repeated } from "./measure.ts";
 
@@ -53,7 +53,7 @@ export function bigquery({ bigquery: checkout, "bigquery-files": list, python },
   );
 }
 
-/** `dag` on a copy of a Lakehouse Plumber project, with no cache and then after one file changed. */
+/** `dag` on a copy of a Lakehouse Plumber project, with no cache and then after each of two kinds of edit to one file. */
 export function lakehouse({ "lhp-project": project, lhp }, scratch) {
   const dir = join(scratch, "lakehouse");
   cpSync(project, dir, { recursive: true });
@@ -63,10 +63,14 @@ export function lakehouse({ "lhp-project": project, lhp }, scratch) {
   const out = ["--format", "json", "-o", join(scratch, "dag")];
   const ours = (...flags) => measured([process.execPath, CLI, "dag", dir, ...out, ...flags]);
   const theirs = () => measured([lhp, "dag", ...out], { cwd: dir });
-  const afterChange = (once) => (run) => {
-    appendFileSync(join(dir, "pipelines", flowgroup), `\n# change ${run}\n`);
+  let edits = 0;
+  const after = (edit, once) => () => {
+    const file = join(dir, "pipelines", flowgroup);
+    writeFileSync(file, edit(readFileSync(file, "utf8"), ++edits));
     return once();
   };
+  const renaming = (text, count) => text.replace(/^(\W*flowgroup: *\w+)/m, `$1_${count}`);
+  const commenting = (text, count) => `${text}\n# note ${count}\n`;
   const withNoCache = () => {
     rmSync(join(dir, ".lhp"), { recursive: true, force: true });
     return theirs();
@@ -78,5 +82,10 @@ export function lakehouse({ "lhp-project": project, lhp }, scratch) {
     "lhp dag",
     theirCold,
   );
-  compare("dag, one file changed", repeated(5, afterChange(ours)), "lhp dag", lhp && repeated(3, afterChange(theirs)));
+  for (const [what, edit] of [
+    ["a flowgroup renamed", renaming],
+    ["a comment added", commenting],
+  ]) {
+    compare(`dag, ${what}`, repeated(5, after(edit, ours)), "lhp dag", lhp && repeated(3, after(edit, theirs)));
+  }
 }

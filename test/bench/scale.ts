@@ -6,7 +6,7 @@ import { CLI, measured, shown } from "./measure.ts";
 
 const HEAP_CAP = "--max-old-space-size=128";
 
-/** Links generated projects and walks a column, with no cache and then with one. Up to 10,000 models, the heap is capped too. */
+/** Links generated projects and walks a column, with no cache and then with the records cached. Up to 10,000 models, the heap is capped too. */
 export function scale(sizes, scratch) {
   for (const size of sizes) {
     const dir = join(scratch, `models-${size}`);
@@ -35,6 +35,8 @@ export function scale(sizes, scratch) {
       return shown(result);
     };
     const capped = size <= 10_000 ? `; under a 128 MB heap cap: ${walk([HEAP_CAP], ["--refresh"])}` : "";
-    console.log(`${size} models, link and column walk: ${walk([], ["--refresh"])}; cached: ${walk([], [])}${capped}`);
+    console.log(
+      `${size} models, link and column walk: ${walk([], ["--refresh"])}; records cached: ${walk([], [])}; graph cached: ${walk([], [])}${capped}`,
+    );
   }
 }

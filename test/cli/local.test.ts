@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { cacheFileFor } from "../../lib/cli/cache-file.ts";
 import { openProject } from "../../lib/cli/local-project.ts";
-import { cacheFileFor } from "../../lib/cli/record-cache.ts";
 import { headwater, writeFiles } from "./running-server.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "headwater-local-"));
@@ -65,15 +65,37 @@ test("only a changed file or dialect is read again, and --refresh reads all", as
   );
 });
 
-test("a damaged record, or a cache from another version, is read again", async () => {
+test("a damaged record or graph, or one from another version, is made again", async () => {
   const dir = project();
   const { stdout } = await run("lineage", dir);
-  const damage = (from, to) =>
-    writeFileSync(cacheFileFor(dir), readFileSync(cacheFileFor(dir), "utf8").replace(from, to));
-  damage("twice", "twine");
+  const damage = (kind, from, to) =>
+    writeFileSync(cacheFileFor(dir, kind), readFileSync(cacheFileFor(dir, kind), "latin1").replace(from, to), "latin1");
+  for (const kind of ["records", "graph"]) damage(kind, "twice", "twine");
   assert.equal((await run("lineage", dir)).stdout, stdout);
-  damage(/^headwater records \w/, "headwater records -");
+  damage("records", /^\w/, "-");
   assert.equal((await openProject(dir, {})).extracted, 3);
+});
+
+test("the kept graph gives way to any change of a record, a path or an option", async () => {
+  const dir = project();
+  const sources = async (...flags) => JSON.parse((await run("dag", dir, "--format", "json", ...flags)).stdout).external;
+  assert.deepEqual(
+    [await sources(), await sources()],
+    [
+      ["raw.events", "raw.s"],
+      ["raw.events", "raw.s"],
+    ],
+  );
+  renameSync(join(dir, "a.sql"), join(dir, "a2.sql"));
+  assert.deepEqual(await sources(), ["a", "raw.events", "raw.s"]);
+  writeFiles(dir, { "c.sql": "SELECT 1 AS one" });
+  assert.deepEqual(
+    [await sources(), await sources("--default-schema", "x")],
+    [
+      ["a", "raw.s"],
+      ["raw.s", "x.a"],
+    ],
+  );
 });
 
 test("commands that share a cache at once all give the right answer", async () => {
@@ -89,7 +111,7 @@ test("a link back to the project, or to nothing, is passed over", async () => {
   const dir = project();
   symlinkSync(dir, join(dir, "loop"));
   symlinkSync("nowhere", join(dir, "gone.sql"));
-  assert.deepEqual([...(await openProject(dir, {})).records.keys()], Object.keys(FILES));
+  assert.deepEqual([...(await openProject(dir, {})).takeRecords().keys()], Object.keys(FILES));
 });
 
 test("run goes in build order, with no shell, and skips what is downstream of a failure", async () => {

@@ -3,14 +3,13 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { dag, levelOf } from "../../graph/dag.ts";
 import type { TaskGraph } from "../../graph/graph.ts";
 import type { Selection } from "../../graph/select.ts";
-import { linkTasks } from "../../link.ts";
 import { type DagQuery, LEVELS, type Level } from "../../model/documents.ts";
 import { HeadwaterError, unknownName } from "../../model/errors.ts";
 import { blueprintTag } from "../../projects/lhp/attachment.ts";
 import { DAG_FORMATS, type DagFormat, renderDag } from "../../render/dag.ts";
 import type { JobOptions } from "../../render/lhp/jobs.ts";
 import { dagFileName, readJobConfig, save } from "../dag-files.ts";
-import { openProject } from "../local-project.ts";
+import { taskGraphOf } from "../local-graph.ts";
 import { addProjectFlags, type ProjectFlags, wholeNumber } from "../project-flags.ts";
 import { projectRoot } from "../project-root.ts";
 import { print, report } from "../terminal.ts";
@@ -68,8 +67,7 @@ async function run(dir: string, flags: Flags): Promise<void> {
   const root = projectRoot(dir);
   const { output, select, exclude, pipeline, blueprint } = flags;
   const config = flags.jobConfig === undefined ? undefined : await readJobConfig(root, flags.jobConfig);
-  const { records, options } = await openProject(root, { ...flags, refresh: flags.refresh || !flags.cache });
-  const graph = await linkTasks(records, options);
+  const graph = await taskGraphOf(root, { ...flags, refresh: flags.refresh || !flags.cache });
   const level = levelOf(graph, { level: flags.level ?? (output === undefined ? undefined : "pipeline") });
   const query = {
     level,

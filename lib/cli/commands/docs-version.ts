@@ -1,11 +1,10 @@
 import type { Command } from "commander";
 import { LedgerError, readHistory, recordVersions } from "../../documentation/ledger.ts";
 import { descriptionsIn, type VersionedDescription, versionsOf } from "../../documentation/versions.ts";
-import { linkTasks } from "../../link.ts";
 import { HeadwaterError, messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../render/escape.ts";
 import { folderObjectStore } from "../../stores/folder.ts";
-import { openProject } from "../local-project.ts";
+import { taskGraphOf } from "../local-graph.ts";
 import { addProjectFlags, type ProjectFlags } from "../project-flags.ts";
 import { stateFolderOf } from "../serve/state-folder.ts";
 import { print, report } from "../terminal.ts";
@@ -14,8 +13,7 @@ const IF_RECORDED = { new: "would be new", changed: "would change", unchanged: "
 
 async function docsVersion(dir: string, flags: ProjectFlags & { check?: boolean; state?: string }): Promise<void> {
   const state = stateFolderOf(dir, flags.state);
-  const { records, options } = await openProject(dir, flags);
-  const graph = await linkTasks(records, options);
+  const graph = await taskGraphOf(dir, flags);
   const descriptions = descriptionsIn(graph);
   let versions: VersionedDescription[];
   try {

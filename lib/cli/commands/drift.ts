@@ -5,8 +5,8 @@ import { Day } from "../../exchange/observations.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { checked } from "../../model/options.ts";
 import { DRIFT_FORMATS, type DriftFormat, renderDrift } from "../../render/drift.ts";
+import { traceProject } from "../local-graph.ts";
 import { localObservations } from "../local-observed.ts";
-import { traceProject } from "../local-project.ts";
 import { addProjectFlags, type ProjectFlags } from "../project-flags.ts";
 import { print, report } from "../terminal.ts";
 

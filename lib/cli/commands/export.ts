@@ -70,10 +70,8 @@ async function run(dir: string, flags: Flags): Promise<void> {
   }
   if (format === "sqlite" && out === undefined && process.stdout.isTTY)
     throw new HeadwaterError("invalid", "a database is not text: name its file with -o");
-  const { records, options } = await openProject(dir, flags);
-  const paths = [...records.keys()];
-  const graph = await link(records, options);
-  records.clear();
+  const { paths, takeRecords, options } = await openProject(dir, flags);
+  const graph = await link(takeRecords(), options);
   await deliver(graph, dir, runOf(dir, paths), flags);
   report(graph.diagnostics);
   if (format !== "html") warnOfGaps(graph, flags);

@@ -6,7 +6,7 @@ import { link } from "../../link.ts";
 import { HeadwaterError, unknownName } from "../../model/errors.ts";
 import { IMPACT_FORMATS, type ImpactFormat, renderImpact } from "../../render/impact.ts";
 import { commitOf, recordsAt, refNames } from "../git-tree.ts";
-import { traceProject } from "../local-project.ts";
+import { traceProject } from "../local-graph.ts";
 import { addProjectFlags, optionsFrom, type ProjectFlags } from "../project-flags.ts";
 import { print, report } from "../terminal.ts";
 

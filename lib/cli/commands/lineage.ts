@@ -6,7 +6,7 @@ import { lineage } from "../../graph/lineage.ts";
 import type { Lineage, LineageQuery } from "../../model/documents.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { LINEAGE_FORMATS, type LineageFormat, renderLineage } from "../../render/lineage.ts";
-import { traceProject } from "../local-project.ts";
+import { traceProject } from "../local-graph.ts";
 import { addProjectFlags, type ProjectFlags, wholeNumber } from "../project-flags.ts";
 import { stateFolderOf } from "../serve/state-folder.ts";
 import { print, printJson, report } from "../terminal.ts";

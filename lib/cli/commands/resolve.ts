@@ -25,8 +25,8 @@ async function run(first: string | undefined, second: string | undefined, flags:
   // A lone argument is a folder only if a project is there, since a flowgroup may be named `sql` or `schemas`.
   const isFolder = second !== undefined || /^\.*$|[\\/]/.test(first ?? "") || existsSync(`${first}/lhp.yaml`);
   const [dir = ".", wanted] = isFolder ? [first, second] : [undefined, first];
-  const { records, options } = await openProject(projectRoot(dir), flags);
-  const { projects, context } = await projectsOf(records, options);
+  const { takeRecords, options } = await openProject(projectRoot(dir), flags);
+  const { projects, context } = await projectsOf(takeRecords(), options);
   const resolved = [...projects]
     .flatMap(([{ name }, found]) => (name === "lhp" ? found : []))
     .map((project) => resolveProject(new ProjectFiles(project, context), project.options));

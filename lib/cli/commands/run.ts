@@ -2,10 +2,9 @@ import { spawnSync } from "node:child_process";
 import type { Command } from "commander";
 import { dag } from "../../graph/dag.ts";
 import { digraphOf, reachable } from "../../graph/digraph.ts";
-import { linkTasks } from "../../link.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { oneLine } from "../../render/escape.ts";
-import { openProject } from "../local-project.ts";
+import { taskGraphOf } from "../local-graph.ts";
 import { addProjectFlags, type ProjectFlags, repeated } from "../project-flags.ts";
 import { report } from "../terminal.ts";
 
@@ -34,8 +33,7 @@ async function run(words: string[], flags: Flags): Promise<void> {
   if (extra.length > 0)
     throw new HeadwaterError("invalid", `one folder was expected before --, but ${extra[0]} follows ${dir}`);
 
-  const { records, options } = await openProject(dir, flags);
-  const graph = await linkTasks(records, options);
+  const graph = await taskGraphOf(dir, flags);
   const { stages, nodes, diagnostics } = dag(graph, {
     level: "task",
     select: flags.select?.join(" "),
