@@ -68,9 +68,9 @@ test("an edit to a template or a preset changes each of its flowgroups, and only
   await openProject(dir, {});
   const landedAfter = async (path, from, to) => {
     writeFileSync(join(dir, path), files[path].replace(from, to));
-    const { records, options, extracted } = await openProject(dir, { env: "prod" });
+    const { takeRecords, options, extracted } = await openProject(dir, { env: "prod" });
     assert.equal(extracted, 1);
-    const { tables } = lineage(await link(records, options), {});
+    const { tables } = lineage(await link(takeRecords(), options), {});
     return tables.filter(({ task }) => task.startsWith("bronze.")).map(({ target }) => target);
   };
   const renamed = await landedAfter("templates/land_csv.yaml", 'table: "{{ table }}"', 'table: "{{ table }}_csv"');
