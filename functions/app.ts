@@ -47,7 +47,8 @@ function unrouted(routes: readonly Route[], { req }: Context): Reply<unknown> {
     const refusal = failureReply(new Problem(405, `this path takes ${allow}`));
     return { ...refusal, headers: { ...refusal.headers, allow } };
   }
-  const paths = routes.map(({ path }) => path.replace("{repo}", () => req.path.split("/")[3] ?? "{repo}"));
+  const repo = /^\/v1\/repos\/([^/]+)/.exec(req.path)?.[1] ?? "{repo}";
+  const paths = routes.map(({ path }) => path.replace("{repo}", () => repo));
   throw new Problem(404, unknownName("path", req.path, paths));
 }
 

@@ -46,12 +46,17 @@ async function versionTag(services: Services, version: string): Promise<string> 
   return etag;
 }
 
+const REVALIDATE = "private, no-cache";
+
+const holds = (request: Request, etag: string): boolean =>
+  request.headers.get("if-none-match")?.includes(etag) ?? false;
+
 async function rendered(content: Content<unknown>, tagged: boolean, etag?: string): Promise<Rendered> {
   const status = content.status ?? 200;
   const body = "json" in content ? JSON.stringify(content.json) : content.body;
   const headers: Record<string, string> = {
     "content-type": "json" in content ? "application/json" : content.type,
-    "cache-control": tagged ? "private, no-cache" : "no-store",
+    "cache-control": tagged ? REVALIDATE : "no-store",
     ...content.headers,
   };
   if (tagged && status === 200) headers.etag ??= etag ?? (await etagOf(body));
@@ -63,6 +68,7 @@ async function remembered(services: Services, request: Request, reply: Memoised<
   const known = answers(services).get(key);
   if (known) return known;
   const etag = reply.version ? await versionTag(services, reply.version) : undefined;
+  if (etag && holds(request, etag)) return { status: 304, body: "", headers: { etag, "cache-control": REVALIDATE } };
   const answer = await rendered(await reply.make(), true, etag);
   answers(services).set(key, answer);
   return answer;
@@ -83,8 +89,7 @@ export async function respond(
   const reads = request.method === "GET" || request.method === "HEAD";
   const answer = await ("make" in reply ? remembered(services, request, reply) : rendered(reply, reads));
   const headers = { ...common, ...answer.headers };
-  const held = request.headers.get("if-none-match");
-  if (headers.etag && held && (held === "*" || held.includes(headers.etag))) {
+  if (headers.etag && (holds(request, headers.etag) || holds(request, "*"))) {
     return new Response(null, { status: 304, headers });
   }
   return new Response(answer.body as BodyInit, { status: answer.status, headers });

@@ -5,6 +5,13 @@ import { resolveRef } from "../state/history.ts";
 import type { Manifest } from "../state/repository.ts";
 import { graphOf, graphVersion, type Overrides } from "./load-graph.ts";
 
+/** Says what an answer was made from. A diagram or a job has no field to tell of errors that may have left gaps in it. */
+export function withOrigin<Json>(content: Content<Json>, { diagnostics }: Graph, manifest?: Manifest): Content<Json> {
+  const errors = String(diagnostics.filter(({ severity }) => severity === "error").length);
+  const commit = manifest && { "headwater-commit": manifest.commit };
+  return { ...content, headers: { ...commit, "headwater-errors": errors, ...content.headers } };
+}
+
 /** Answers from the graph that the query's `ref`, `env` and `trustDependsOn` choose, and from nothing else. */
 export async function graphReply<Json>(
   { services, repo, query }: Call<Overrides & { ref?: string }, unknown>,
@@ -14,8 +21,8 @@ export async function graphReply<Json>(
   return {
     version: `${manifest.id} ${graphVersion(manifest, query)}`,
     async make() {
-      const content = await answer(await graphOf(services, repo, manifest, query), manifest);
-      return { ...content, headers: { "headwater-commit": manifest.commit, ...content.headers } };
+      const graph = await graphOf(services, repo, manifest, query);
+      return withOrigin(await answer(graph, manifest), graph, manifest);
     },
   };
 }

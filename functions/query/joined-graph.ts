@@ -23,6 +23,7 @@ import {
   readRepository,
   repositoryNames,
 } from "../state/repository.ts";
+import { withOrigin } from "./graph-reply.ts";
 import { graphOf, graphVersion, type Overrides } from "./load-graph.ts";
 
 export const Across = v.optional(
@@ -113,8 +114,8 @@ export async function joinedReply<Json>(
   return {
     version: `${own?.manifest.id} ${version}`,
     async make() {
-      const content = await answer(joined(services).get(version) ?? (await load()));
-      return { ...content, headers: { ...(own && { "headwater-commit": own.manifest.commit }), ...content.headers } };
+      const graph = joined(services).get(version) ?? (await load());
+      return withOrigin(await answer(graph), graph, own?.manifest);
     },
   };
 }

@@ -68,6 +68,23 @@ describe("a lookup", () => {
     assert.match(await (await request(remote, "lineage", { headers })).text(), /currency/);
   });
 
+  it("answers 304 from a cold instance without loading the graph", async () => {
+    const { remote, instance, calls } = await pushed();
+    const headers = { "if-none-match": (await request(remote, "dag")).headers.get("etag") };
+    calls.length = 0;
+    assert.equal((await request(instance().remote, "dag", { headers })).status, 304);
+    assert.deepEqual(calls, ["get repos/shop"]);
+  });
+
+  it("counts the commit's errors in a header, whatever the format", async () => {
+    const { remote } = await pushed();
+    const errors = async (path) => (await request(remote, path)).headers.get("headwater-errors");
+    assert.equal(await errors("dag?format=order"), "0");
+    await push(remote, { ...shop(), "broken.sql": "SELECT a FROM (SELECT" });
+    for (const path of ["dag?format=order", "lineage?table=mart.orders&format=dot", "/v1/dag?format=mermaid"])
+      assert.equal(await errors(path), "1", path);
+  });
+
   it("is described in /openapi.json", async () => {
     const { paths } = await get(testServer().remote, "/openapi.json");
     const { parameters, responses } = paths["/v1/repos/{repo}/lineage"].get;
