@@ -21,8 +21,19 @@ export interface Item {
 /** The distinct edges in an export of Unity Catalog's tables or in OpenLineage events. Throws at the first bad row. */
 export async function readObserved(content: Uint8Array | string, file: string): Promise<Observation[]> {
   const text = decodeText(content);
+  refuseStrayStart(text, file);
   const found = /^\s*[[{]/.test(text) ? fromJson(jsonItems(text, file)) : await fromCsv(text, file);
   return merged([], found).observations;
+}
+
+/** A warning or a log line above JSON would pass for a CSV header. */
+function refuseStrayStart(text: string, file: string): void {
+  const json = /^[ \t]*(?:\[\s*)?\{\s*"/m.exec(text.slice(0, 100_000));
+  const above = text.slice(0, json?.index ?? 0);
+  const start = above.search(/\S/);
+  if (start < 0 || /^\s*(?:\{|\[\s*(?:[{\]]|$))/.test(above) || /source.?table/i.test(above)) return;
+  const [stray, first] = [1 + countLineBreaks(above.slice(0, start)), 1 + countLineBreaks(above)];
+  throw new HeadwaterError("invalid", `${file}:${stray}: this is not JSON; remove what comes before line ${first}`);
 }
 
 async function fromCsv(text: string, file: string): Promise<Iterable<Observation>> {

@@ -117,6 +117,11 @@ test("a bad row names its line", async () => {
   await assert.rejects(csv("JOB,7,s.a,,s.t,,01/02/2026"), /f\.csv:2: event_time is "01\/02\/2026"/);
   await assert.rejects(csv(good, 'JOB,"7'), /f\.csv:3: a quoted cell/);
   await assert.rejects(readObserved(`${HEADER}\n${good}\nJOB,7,s.a`, "f"), /f:3: the last row is cut short/);
+  for (const stray of ["Exporting...", "[INFO] exporting"])
+    await assert.rejects(
+      readObserved(`${stray}\n{"source_table_full_name":"a"}\n`, "f"),
+      /f:1: this is not JSON; .* line 2/,
+    );
   await assert.rejects(readObserved("a,b\n1,2", "f"), /f:1: the header lacks source_table_full_name/);
   await assert.rejects(readObserved('{"source_path":"/a"}\n\n{"job":', "f"), /f:3: this is not JSON/);
   await assert.rejects(readObserved(lines([{ eventTime: time, job: { namespace: "n" } }]), "f"), /f:1: job\.name/);
