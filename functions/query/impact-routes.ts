@@ -6,8 +6,10 @@ import { ImpactSchema } from "../../lib/model/impact.ts";
 import { IMPACT_FORMATS, renderImpact } from "../../lib/render/impact.ts";
 import { MEDIA_TYPES } from "../../lib/render/media-types.ts";
 import { type Route, route } from "../http/route.ts";
+import { resolveRef } from "../state/history.ts";
+import type { Manifest } from "../state/repository.ts";
 import { Across, otherHeads, partsOf } from "./joined-graph.ts";
-import { GraphQueryEntries, loadGraph } from "./load-graph.ts";
+import { GraphQueryEntries, graphOf, graphVersion } from "./load-graph.ts";
 
 export const impactRoutes: Route[] = [
   route({
@@ -26,13 +28,23 @@ export const impactRoutes: Route[] = [
     mediaTypes: IMPACT_FORMATS.map((format) => MEDIA_TYPES[format]),
     async handle(call) {
       const { services, repo, query } = call;
-      const base = await loadGraph(services, repo, query.base, query);
-      const head = await loadGraph(services, repo, query.ref, query);
-      const others = query.across ? await partsOf(call, await otherHeads(call)) : undefined;
-      const amongOthers = (graph: Graph): Graph =>
-        others ? joinGraphs([{ repository: repo, graph }, ...others], repo) : graph;
-      const found = impact(amongOthers(base.graph), amongOthers(head.graph), query.limit);
-      return { body: renderImpact(found, query.format), type: MEDIA_TYPES[query.format] };
+      const base = await resolveRef(services, repo, query.base);
+      const head = await resolveRef(services, repo, query.ref);
+      const heads = query.across ? await otherHeads(call) : [];
+      const versions = heads.map((other) => [other.repo, graphVersion(other.manifest)]);
+      return {
+        // It names every repository that is drawn on, so that no cache gives it to a token which may read less.
+        version: JSON.stringify([graphVersion(base, query), graphVersion(head, query), versions]),
+        async make() {
+          const others = await partsOf(call, heads);
+          const graphAt = async (manifest: Manifest): Promise<Graph> => {
+            const graph = await graphOf(services, repo, manifest, query);
+            return query.across ? joinGraphs([{ repository: repo, graph }, ...others], repo) : graph;
+          };
+          const found = impact(await graphAt(base), await graphAt(head), query.limit);
+          return { body: renderImpact(found, query.format), type: MEDIA_TYPES[query.format] };
+        },
+      };
     },
   }),
 ];

@@ -64,6 +64,15 @@ it("joins two repositories for a token that may read both", async () => {
   assert.deepEqual((await get(as("wide"), "/v1/dag")).edges, []);
 });
 
+it("keeps an impact's ETag until a repository that it draws on moves", async () => {
+  const { as } = await deployment();
+  const path = "impact?base=main&ref=drop&across=true";
+  const headers = { "if-none-match": (await request(as("wide"), path)).headers.get("etag") };
+  assert.equal((await request(as("wide"), path, { headers })).status, 304);
+  await push(as("wide", "secret"), { "other.sql": "CREATE TABLE secret.other (x INT)" });
+  assert.equal((await (await request(as("wide"), path, { headers })).json()).breaking, false);
+});
+
 it("answers a narrower token exactly as if the other repository did not exist", async () => {
   const [both, alone] = [await deployment(), await deployment(false)];
   const answer = async (remote, path, headers = {}) => {
