@@ -109,6 +109,8 @@ export interface MissingColumn extends TaskPlace {
   tables: number[];
   /** It was taken to be in another table, whose columns are not known. */
   assumed?: true;
+  /** What `untraced` says of it, unless it was assumed. */
+  reason?: string;
 }
 
 /** A linked project with its columns traced. It is immutable. */

@@ -102,9 +102,10 @@ function mark(gaps: Settling["stars"], task: number, key: number, settled: boole
 function noteMissing({ graph }: Settling, row: Row, name: number, tables: number[], assumed: boolean): void {
   const place: TaskPlace = { task: row.task, file: at(graph.strings, row.file), line: row.line };
   const column = at(graph.strings, name);
-  graph.missingColumns.push({ ...place, column, tables, ...(assumed && { assumed }) });
   const subject = tables.length > 1 ? "no source has a" : `${at(graph.tables, at(tables, 0)).name} has no`;
-  if (!assumed) graph.untraced.push({ ...place, reason: `${subject} column ${column}` });
+  const reason = `${subject} column ${column}`;
+  graph.missingColumns.push({ ...place, column, tables, ...(assumed ? { assumed } : { reason }) });
+  if (!assumed) graph.untraced.push({ ...place, reason });
 }
 
 function withoutMissing(state: Settling, rows: Row[]): Row[] {

@@ -27,8 +27,9 @@ const ChangeSchema = v.object({
   subject: v.picklist(["table", "column", "rows", "cycle"]),
   change: v.picklist(["added", "removed", "renamed", "changed"]),
   severity: v.picklist(["breaking", "changed", "removed", "added"]),
-  /** `sales.orders`, `sales.orders.amount` or `a -> b -> a`. */
+  /** `sales.orders`, `sales.orders.amount`, `amount in some_task` or `a -> b -> a`. */
   name: v.string(),
+  /** Absent for a cycle, and for a column that has left a CTE, subquery or temporary view. */
   table: v.optional(v.string()),
   column: v.optional(v.string()),
   renamedTo: v.optional(v.string()),

@@ -1,9 +1,10 @@
 import type { Affected, Change, Impact, Place } from "../model/impact.ts";
 
 /** What happened, to follow the change's name. */
-export function predicate({ subject, change, renamedTo }: Change): string {
+export function predicate({ subject, change, table, renamedTo }: Change): string {
   if (subject === "cycle") return "is a new circular dependency";
   if (subject === "rows") return "has different sources, filters, joins or groups";
+  if (table === undefined) return "is named there, but none of its sources has it";
   return renamedTo ? `was renamed to ${renamedTo}` : change === "changed" ? "is computed differently" : `was ${change}`;
 }
 

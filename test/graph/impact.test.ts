@@ -86,6 +86,55 @@ test("a column dropped beside a star over unknown columns is gone", async () => 
   assert.deepEqual(headlines(await compare({ "a.sql": "SELECT * FROM s" }, base)), ["breaking: column a.k removed"]);
 });
 
+test("a column that leaves a CTE or a temporary table breaks the task that still names it", async () => {
+  const result = await compare(edited("stage.sql", "AS cents, ccy FROM", "AS cents FROM"));
+  assert.equal(headlines(result)[0], "breaking: column ccy in stage removed");
+  assert.deepEqual(
+    result.changes[0].downstream.map(({ table }) => table),
+    ["wide", "report"],
+  );
+  assert.deepEqual(result.incomplete, []);
+  for (const sql of [
+    "WITH c AS (SELECT x, y AS k FROM ext) SELECT x FROM c WHERE k > 1",
+    "SELECT k AS z FROM (SELECT x, y AS k FROM ext) s",
+    "CREATE TEMP TABLE t AS SELECT x, y AS k FROM ext; CREATE TABLE a AS SELECT k + 1 AS z FROM t",
+  ]) {
+    const inner = await compare({ "a.sql": sql.replace(", y AS k", "") }, { "a.sql": sql });
+    assert.equal(headlines(inner)[0], "breaking: column k in a removed", sql);
+  }
+});
+
+test("a table that the project only reads is not blamed for what a CTE dropped", async () => {
+  const sql = "WITH c AS (SELECT x, y FROM ext) SELECT y FROM c";
+  assert.deepEqual(headlines(await compare({ "a.sql": sql.replace(", y", "") }, { "a.sql": sql })), [
+    "breaking: column y in a removed",
+    "changed: column a.y changed",
+  ]);
+});
+
+test("a name that no source has is no break if it is new, was missing before, or is only left out of a new list", async () => {
+  const unknown = edited("report.sql", "AS total", "AS total, nope");
+  const result = await compare(unknown);
+  assert.deepEqual([result.breaking, result.incomplete.length], [false, 1]);
+  assert.equal((await compare(edited("stage.sql", "* 100", "* 10"), { ...BASE, ...unknown })).breaking, false);
+  const listed = await compare({ "headwater.yaml": "schema: { ext: [x] }" }, { "a.sql": "SELECT x, y FROM ext" });
+  assert.deepEqual([listed.breaking, listed.incomplete.length], [false, 1]);
+});
+
+test("a deleted model breaks those who still refer to it, whatever its table was called", async () => {
+  for (const config of ["schema='s'", "schema='s', alias='other'", "materialized='ephemeral'"]) {
+    const base = {
+      "dbt_project.yml": "name: p",
+      "models/a.sql": `{{ config(${config}) }} SELECT x FROM raw.t`,
+      "models/b.sql": "SELECT x FROM {{ ref('a') }}",
+    };
+    const [change] = (await compare({ "models/a.sql": null }, base)).changes;
+    assert.deepEqual([change.severity, change.subject, change.readers[0]?.task], ["breaking", "table", "b"], config);
+    const moved = await compare({ "models/a.sql": null, "models/b.sql": "SELECT x FROM elsewhere.a" }, base);
+    assert.equal(moved.breaking, false, config);
+  }
+});
+
 test("a removed or renamed table breaks its readers", async () => {
   assert.equal(headlines(await compare({ "wide.sql": null }))[0], "breaking: table wide removed");
   const [change] = (await compare({ "wide.sql": null, "broad.sql": BASE["wide.sql"] })).changes;

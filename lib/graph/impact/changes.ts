@@ -3,7 +3,7 @@ import type { Change } from "../../model/impact.ts";
 import { rowsInto } from "../edge-index.ts";
 import { cell, Field, hasBit, isIndirect, kindOf, NAMES_PASS } from "../edge-rows.ts";
 import { type Graph, STAR } from "../graph.ts";
-import { isMissed, readersOfColumn, readersOfTable } from "./readers.ts";
+import { danglingTable, isMissed, readersOf, readersOfColumn, readersOfTable } from "./readers.ts";
 import {
   counterpart,
   isDefined,
@@ -16,10 +16,10 @@ import {
   textAt,
 } from "./side.ts";
 
-/** A change, and the table to walk from for what it affects: in the base if it is gone, else in the head. */
 export interface Found {
   change: Change;
-  side: Side;
+  /** The tables to walk from for what it affects: in the base if it is gone, else in the head. */
+  sides: Side[];
   /** The column edges that filled a removed column. */
   rows?: readonly number[];
 }
@@ -35,7 +35,7 @@ function found(
   const place = row === undefined ? undefined : placeOfRow(side.graph, row);
   const name = column === undefined ? table : `${table}.${column}`;
   return {
-    side,
+    sides: [side],
     change: {
       subject,
       change,
@@ -70,16 +70,27 @@ export function tableChanges(base: Graph, head: Graph): Found[] {
       const successor = newNames.get(fingerprint(before));
       if (successor) renamed.add(successor);
       const facts = { change: successor ? "renamed" : "removed", renamedTo: successor && nameOf(successor) } as const;
-      return [found(before, { subject: "table", ...facts, readers: readersOfTable(after) }, firstRow(before))];
+      return [found(before, { subject: "table", ...facts, readers: readersOfTable(before, head) }, firstRow(before))];
     }
     return after && isDefined(before) === isDefined(after) ? columnChanges(before, after) : [];
   });
   return [
     ...changes,
+    ...lostTransients(base, head),
     ...added
       .filter((side) => !renamed.has(side))
       .map((side) => found(side, { subject: "table", change: "added" }, firstRow(side))),
   ];
+}
+
+/** A temporary view or ephemeral model that is gone, so that its readers now look for a table of that name. */
+function lostTransients(base: Graph, head: Graph): Found[] {
+  const names = new Set(base.tables.filter(({ transient }) => transient).map(({ name }) => name));
+  return [...names].flatMap((name) => {
+    const side = danglingTable(name, base, head);
+    const readers = side ? readersOf([side]) : [];
+    return side && readers.length > 0 ? [found(side, { subject: "table", change: "removed", readers }, undefined)] : [];
+  });
 }
 
 export function isUnchanged(before: Side, after: Side): boolean {
@@ -101,6 +112,7 @@ function columnChanges(before: Side, after: Side): Found[] {
   const isGone = (column: string): boolean => {
     if (isListed(column)) return false;
     if (isColumns.complete) return wasColumns.complete || isDefined(before);
+    if (!isDefined(before)) return false;
     // An INSERT that no longer fills a column leaves it there. Only a query that lists all that it makes can drop one.
     return isMissed(after, column) || (wasRows.has(column) && isRows.has(STAR) && !stillPasses(column));
   };

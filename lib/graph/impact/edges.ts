@@ -21,7 +21,7 @@ export function* edgeChanges(base: Graph, head: Graph): Generator<EdgeChange> {
   }
 }
 
-function edgesInto(side: Side | undefined): Map<string, Omit<EdgeChange, "change">> {
+export function edgesInto(side: Side | undefined): Map<string, Omit<EdgeChange, "change">> {
   const edges = new Map<string, Omit<EdgeChange, "change">>();
   if (!side) return edges;
   const { graph, table } = side;

@@ -8,14 +8,24 @@ import { runningTasks } from "../roll-up.ts";
 import { type Found, tableChanges } from "./changes.ts";
 import { downstreamOf } from "./downstream.ts";
 import { edgeChanges } from "./edges.ts";
+import { innerColumnChanges } from "./inner-columns.ts";
+import { stillNamed } from "./readers.ts";
 import { onePerTask, placeOf, textAt } from "./side.ts";
+import { withDependents } from "./tasks.ts";
 
 const SEVERITIES: Change["severity"][] = ["breaking", "changed", "removed", "added"];
 
 /** What going from `base` to `head` changes and breaks. `limit` bounds both the edges and all that is listed downstream. */
 export function impact(base: Graph, head: Graph, limit = 200_000): Impact {
   const all = tableChanges(base, head);
-  foldStarChains(all);
+  foldStarChains(base, all);
+  all.push(
+    ...innerColumnChanges(
+      base,
+      head,
+      all.map(({ change }) => change),
+    ),
+  );
   all.sort(
     ({ change: a }, { change: b }) =>
       SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || compareText(a.name, b.name),
@@ -27,17 +37,20 @@ export function impact(base: Graph, head: Graph, limit = 200_000): Impact {
   const broken = new Set<string>();
   let room = limit;
   let truncated = false;
-  for (const { change, side } of all) {
+  for (const { change, sides } of all) {
     if (change.change === "changed" && broken.has(change.name)) continue;
     changes.push(change);
     if (change.change === "added" || change.follows) continue;
-    const downstream = downstreamOf(side, change.column, room);
-    change.downstream = downstream.affected;
-    room = Math.max(0, room - downstream.affected.length);
-    truncated ||= downstream.truncated;
-    for (const table of downstream.tables) touched.add(at(side.graph.tables, table).fullName);
+    for (const side of sides) {
+      // A column inside a task fails the task, and so all of what it writes.
+      const downstream = downstreamOf(side, change.table === undefined ? undefined : change.column, room);
+      change.downstream = change.downstream.concat(downstream.affected);
+      room = Math.max(0, room - downstream.affected.length);
+      truncated ||= downstream.truncated;
+      for (const table of downstream.tables) touched.add(at(side.graph.tables, table).fullName);
+    }
     const readers = new Set(change.readers.map((reader) => reader.task));
-    for (const { table, column, task } of downstream.affected)
+    for (const { table, column, task } of change.downstream)
       if (readers.has(task)) broken.add(column === undefined ? table : `${table}.${column}`);
   }
 
@@ -51,7 +64,7 @@ export function impact(base: Graph, head: Graph, limit = 200_000): Impact {
     breaking: changes.some((change) => change.severity === "breaking"),
     changes,
     edges,
-    incomplete: inTheWay(base, head, touched),
+    incomplete: inTheWay(base, head, touched, changes),
     diagnostics: onlyIn(
       head.diagnostics,
       base.diagnostics,
@@ -67,9 +80,9 @@ function onlyIn<Item>(items: readonly Item[], others: readonly Item[], keyOf: (i
 }
 
 /** A column that vanishes from a chain of `SELECT *` is one change, which breaks whoever reads it anywhere on the chain. */
-function foldStarChains(all: readonly Found[]): void {
+function foldStarChains(graph: Graph, all: readonly Found[]): void {
   const gone = new Map(all.filter(({ rows }) => rows).map((item) => [item.change.name, item]));
-  const causeOf = ({ change, side: { graph }, rows = [] }: Found): Found | undefined =>
+  const causeOf = ({ change, rows = [] }: Found): Found | undefined =>
     rows
       .filter((row) => kindOf(graph.edges, row) === "copy" && textAt(graph, row, Field.sourceName) === change.column)
       .map((row) => gone.get(`${graph.tables[cell(graph.edges, row, Field.source)]?.name}.${change.column}`))
@@ -109,7 +122,12 @@ function newCycles(base: Graph, head: Graph): Change[] {
 }
 
 /** The untraced tasks that are new, that read something affected, or of which not even the reads are known. */
-function inTheWay(base: Graph, head: Graph, touched: ReadonlySet<string>): Impact["incomplete"] {
+function inTheWay(
+  base: Graph,
+  head: Graph,
+  touched: ReadonlySet<string>,
+  changes: readonly Change[],
+): Impact["incomplete"] {
   const affected = new Set(
     [...head.tables.keys()].filter(
       (table) => !at(head.tables, table).transient && touched.has(at(head.tables, table).fullName),
@@ -123,15 +141,16 @@ function inTheWay(base: Graph, head: Graph, touched: ReadonlySet<string>): Impac
     }
   }
   const known = new Set(base.untraced.map(({ task, reason }) => `${at(base.tasks, task).name} ${reason}`));
+  const isReported = stillNamed(changes);
   const missing = new Set(
-    head.missingColumns.flatMap(({ task, column, assumed, tables }) =>
-      !assumed && tables.some((table) => affected.has(table)) ? `${task} ${column}` : [],
-    ),
+    head.missingColumns
+      .filter(({ task, column }) => isReported(at(head.tasks, task).name, column))
+      .flatMap(({ task, reason }) => withDependents(head, task).map((next) => `${next} ${reason}`)),
   );
   return head.untraced.flatMap((gap) => {
     const { name, reads } = at(head.tasks, gap.task);
     // A read of what is gone is reported as breaking, and hides nothing.
-    if (missing.has(`${gap.task} ${/ column (.+)$/.exec(gap.reason)?.[1]}`)) return [];
+    if (missing.has(`${gap.task} ${gap.reason}`)) return [];
     const stands =
       !known.has(`${name} ${gap.reason}`) ||
       reads.some((table) => affected.has(table)) ||

@@ -1,9 +1,21 @@
 import { at, groupBy } from "../../model/collections.ts";
-import type { Place } from "../../model/impact.ts";
+import type { Change, Place } from "../../model/impact.ts";
 import { derived } from "../derived.ts";
+import { rowsInto } from "../edge-index.ts";
 import { AMBIGUOUS, cell, Field, hasBit } from "../edge-rows.ts";
 import type { Graph } from "../graph.ts";
-import { onePerTask, placeOf, placeOfRow, rowsReading, type Side } from "./side.ts";
+import {
+  counterpart,
+  isDeclared,
+  nameOf,
+  onePerTask,
+  placeOf,
+  placeOfRow,
+  rowsReading,
+  type Side,
+  sideNamed,
+} from "./side.ts";
+import { lastingWrites } from "./tasks.ts";
 
 const missingByName = derived((graph: Graph) => groupBy(graph.missingColumns, (missing) => missing.column));
 
@@ -25,8 +37,7 @@ export function readersOfColumn(before: Side, after: Side, column: string): Plac
     ),
   );
   const fedByIt = (task: number): boolean => {
-    const { writes } = at(graph.tasks, task);
-    const lasting = writes.filter((written) => !at(graph.tables, written).transient);
+    const lasting = lastingWrites(graph, task);
     return lasting.length > 0
       ? lasting.some((written) => fedBefore.has(at(graph.tables, written).fullName))
       : fedBefore.size > 0;
@@ -42,6 +53,27 @@ export function readersOfColumn(before: Side, after: Side, column: string): Plac
   ]);
 }
 
-export function readersOfTable(after: Side | undefined): Place[] {
-  return after ? onePerTask(rowsReading(after).map((row) => placeOfRow(after.graph, row))) : [];
+/** Tells whether some change lists a task as still naming a column. */
+export function stillNamed(changes: readonly Change[]): (task: string, column: string) => boolean {
+  const byColumn = groupBy(changes, ({ column }) => column);
+  return (task, column) =>
+    byColumn.get(column)?.some(({ readers }) => readers.some((reader) => reader.task === task)) ?? false;
+}
+
+export const readersOf = (sides: readonly Side[]): Place[] =>
+  onePerTask(sides.flatMap((side) => rowsReading(side).map((row) => placeOfRow(side.graph, row))));
+
+/** What a reference is taken for once nothing answers to it: a table of that bare name, which nothing fills. */
+export function danglingTable(name: string, base: Graph, head: Graph): Side | undefined {
+  const side = name.includes(".") || sideNamed(base, name) ? undefined : sideNamed(head, name);
+  return side && at(head.tables, side.table).external && !isDeclared(side) ? side : undefined;
+}
+
+/** The tasks that still read a table that is gone: by its full name, or by its model's, as in `ref('orders')`. */
+export function readersOfTable(before: Side, head: Graph): Place[] {
+  const { graph: base, table } = before;
+  const writers = Array.from(rowsInto(base)(table), (row) => placeOfRow(base, row).task);
+  const names = new Set([nameOf(before).replace(/^.*\./s, ""), ...writers]);
+  const sides = [counterpart(before, head), ...[...names].map((name) => danglingTable(name, base, head))];
+  return readersOf(sides.filter((side) => side !== undefined));
 }

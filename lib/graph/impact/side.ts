@@ -20,8 +20,12 @@ export const sidesOf = (graph: Graph): Side[] => [...byFullName(graph).values()]
 
 /** The same table in the other graph. */
 export function counterpart({ graph, table }: Side, other: Graph): Side | undefined {
-  const index = byFullName(other).get(graph.tables[table]?.fullName ?? "");
-  return index === undefined ? undefined : { graph: other, table: index };
+  return sideNamed(other, graph.tables[table]?.fullName ?? "");
+}
+
+export function sideNamed(graph: Graph, fullName: string): Side | undefined {
+  const table = byFullName(graph).get(fullName);
+  return table === undefined ? undefined : { graph, table };
 }
 
 export const nameOf = ({ graph, table }: Side): string => at(graph.tables, table).name;
@@ -34,7 +38,7 @@ export function isDefined(side: Side | undefined): side is Side {
   );
 }
 
-const isDeclared = ({ graph, table }: Side): boolean => at(graph.columns, table).complete;
+export const isDeclared = ({ graph, table }: Side): boolean => at(graph.columns, table).complete;
 
 /** Each column's hash of how it is computed. */
 export function printsOf({ graph, table }: Side): Map<string, number> {

@@ -129,10 +129,12 @@ function contextFor(step: Step, tracing: Tracing, read: (access: Access) => Rela
     },
     untraced: (reason, line) => tracing.edges.note(place(line), reason),
     missing(column, table, line) {
-      tracing.missingColumns.push({ ...place(line), column, tables: table === undefined ? tablesRead() : [table] });
-      return table === undefined
-        ? `no source has a column ${column}`
-        : `${at(tracing.tables, table).name} has no column ${column}`;
+      const [tables, reason] =
+        table === undefined
+          ? [tablesRead(), `no source has a column ${column}`]
+          : [[table], `${at(tracing.tables, table).name} has no column ${column}`];
+      tracing.missingColumns.push({ ...place(line), column, tables, reason });
+      return reason;
     },
     assumed(column, line) {
       if (assumed.has(column)) return;
@@ -184,8 +186,9 @@ function store({ target, rules, relation, fixed }: Traced, usage: Usage, step: S
     edges.record(table, columns, usagesBehind(usage), place);
     const named = rules.columns ?? (mode === "update" && !selectsStar(rules) ? names : []);
     for (const column of known && mode !== "create" ? named.filter((name) => !known.includes(name)) : []) {
-      edges.note(place, `${at(tables, table).name} has no column ${column}`);
-      tracing.missingColumns.push({ ...place, column, tables: [table] });
+      const reason = `${at(tables, table).name} has no column ${column}`;
+      edges.note(place, reason);
+      tracing.missingColumns.push({ ...place, column, tables: [table], reason });
       shapes.forget(table, column);
     }
   }
