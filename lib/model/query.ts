@@ -50,9 +50,11 @@ export interface Star {
   value?: Expression;
   /**
    * With `value`: such columns may not exist at all, as for `UNNEST(a) AS x`, where `x.f` is a field of `a`. They
-   * answer a name only when nothing else could, and `*` does not list them.
+   * answer a name only when nothing else could, or when `pattern` spells it, and `*` does not list them.
    */
   lastResort?: true;
+  /** `min(COLUMNS(*))`: `value` is computed once for each column of its own star, and keeps that column's name. */
+  each?: true;
 }
 
 export type Projection = Output | Star;
@@ -77,6 +79,8 @@ interface SourceBase {
   /** Joins to the sources before it in the list. */
   using?: string[];
   natural?: true;
+  /** `FROM a, b JOIN c USING (k)`: `b` starts a join of its own, whose USING and NATURAL cannot see `a`. */
+  apart?: true;
   /** The right side of a semi or anti join: clauses can see it, outputs cannot. */
   filterOnly?: true;
 }
@@ -129,6 +133,8 @@ export interface Select extends QueryBase {
   outputs: Projection[];
   /** `WINDOW w AS (PARTITION BY a ORDER BY b)`, by `name`. */
   windows?: Output[];
+  /** As a subquery, it stands for this variable, and gives way to a column that is known to have that name. */
+  variable?: string;
 }
 
 /** UNION, INTERSECT, EXCEPT, or the rows of VALUES. A chain is one flat list. */
@@ -136,6 +142,8 @@ export interface SetOperation extends QueryBase {
   kind: "set";
   branches: Query[];
   byName?: true;
+  /** With `byName`, where not all columns are kept: those of every branch, those of the first, or those listed. */
+  keeps?: "shared" | "first" | string[];
 }
 
 /** Rows made from these sources in a way that cannot be followed: table edges only, and listed as untraced. */

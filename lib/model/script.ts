@@ -35,6 +35,12 @@ export interface Write extends WriteTarget {
   widens?: true;
   /** `PARTITION (day = '2024-05-01')`: filled from these, and skipped when the query is mapped by position. */
   partition?: Output[];
+  /** `PARTITION (day)` with no column list: the query's last columns fill these. */
+  lastColumns?: string[];
+  /** `COPY t (a, b) FROM 'file'`: each listed column gets an edge, although the source's columns are not known. */
+  spellOut?: true;
+  /** A declaration's identity and computed columns, which an INSERT with no column list passes over. */
+  generated?: { name: string; computed: boolean }[];
   alter?: { add?: string[]; drop?: string[]; rename?: [string, string][] };
 }
 

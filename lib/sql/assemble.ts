@@ -31,6 +31,9 @@ function targetOf({
   columns: _columns,
   byName: _byName,
   partition: _partition,
+  lastColumns: _lastColumns,
+  spellOut: _spellOut,
+  generated: _generated,
   alter: _alter,
   ...target
 }: Write): WriteTarget {

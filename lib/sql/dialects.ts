@@ -72,6 +72,10 @@ export interface Syntax {
   declareSections: boolean;
   /** Inside a query a variable is `:x`, so a bare `x` is always a column. */
   colonVariables: boolean;
+  /** A variable beats a column of its name. */
+  variablesHideColumns: boolean;
+  /** In `a, b JOIN c`, the join is between `b` and `c` alone. */
+  looseCommas: boolean;
   /** What a one-part name after USE is. */
   use: "schema" | "catalog";
   /** `ALTER TABLE s.a RENAME TO b` leaves the table in `s`. */
@@ -122,6 +126,8 @@ const STANDARD: Syntax = {
   optionalSemicolons: false,
   declareSections: false,
   colonVariables: false,
+  variablesHideColumns: false,
+  looseCommas: false,
   use: "schema",
   renameKeepsSchema: true,
   grammar: "postgresql",
@@ -150,6 +156,7 @@ const SPARK: Partial<Syntax> = {
 };
 
 const POSTGRES: Partial<Syntax> = {
+  looseCommas: true,
   dollarQuotes: true,
   nestedComments: true,
   unitsFirst: false,
@@ -157,7 +164,13 @@ const POSTGRES: Partial<Syntax> = {
   declareSections: true,
 };
 
-const TRINO: Partial<Syntax> = { arrow: "lambda", unitsFirst: false, dollarQuotes: true, valuesColumns: ["_col", 0] };
+const TRINO: Partial<Syntax> = {
+  looseCommas: true,
+  arrow: "lambda",
+  unitsFirst: false,
+  dollarQuotes: true,
+  valuesColumns: ["_col", 0],
+};
 
 const MYSQL: Partial<Syntax> = {
   doubleQuotedStrings: true,
@@ -166,6 +179,8 @@ const MYSQL: Partial<Syntax> = {
   valuesColumns: ["column_", 0],
   renameKeepsSchema: false,
   definitionsMatchByName: true,
+  variablesHideColumns: true,
+  looseCommas: true,
   grammar: "mysql",
   grammarFirst: true,
 };
@@ -233,6 +248,7 @@ const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
     implicitUnnest: "guess",
   },
   duckdb: {
+    looseCommas: true,
     lateralAliases: true,
     dollarQuotes: true,
     nestedComments: true,
@@ -259,6 +275,7 @@ const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
     grammar: "transactsql",
   },
   oracle: {
+    looseCommas: true,
     hash: "name",
     batchEnds: words("/"),
     unitsFirst: false,
@@ -271,6 +288,7 @@ const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
   mariadb: { ...MYSQL, grammar: "mariadb" },
   sqlite: { bracketNames: true, stringNames: true, unitsFirst: false, grammar: "sqlite", grammarFirst: true },
   db2: {
+    looseCommas: true,
     hash: "name",
     batchEnds: words("@"),
     unitsFirst: false,

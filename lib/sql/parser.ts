@@ -25,6 +25,10 @@ export interface Reading {
   wantsOtherReader?: boolean;
   /** Numbers the temporary tables that hold variables. */
   assignments: number;
+  /** The temporary tables that exist now, each with its definition. */
+  temporaries?: Map<string, { write: Write; block: Block; arm: number | undefined }>;
+  /** The functions whose value is a query, each with the temporary table that holds it. */
+  functions?: Map<string, string>;
   /** Characters of SQL that may still be read out of strings, since one variable can be run many times. */
   quotedBudget: number;
 }
@@ -48,6 +52,8 @@ export class Block {
   declaring = false;
   /** After a branch or a loop, an assignment may not have run, so it adds to a variable's sources. */
   branched = false;
+  /** Counts each ELSE and its kin. */
+  arms = 0;
 }
 
 export class Parser extends Cursor {
@@ -123,7 +129,18 @@ export class Parser extends Cursor {
 
   write(write: Write): void {
     this.statement.writes ??= [];
-    this.statement.writes.push(write);
+    const defines = write.temporary && (write.mode === "create" || write.mode === "declare");
+    this.statement.writes.push(defines ? this.defineTemporary(write) : write);
+  }
+
+  /** What both IF and ELSE create holds the rows of either. */
+  private defineTemporary(write: Write): Write {
+    const { block, reading } = this;
+    reading.temporaries ??= new Map();
+    const earlier = reading.temporaries.get(write.name);
+    reading.temporaries.set(write.name, { write, block, arm: block.branched ? block.arms : undefined });
+    const isAlternative = earlier?.block === block && earlier.arm === block.arms - 1 && write.mode === "create";
+    return isAlternative ? { ...write, mode: "insert", ...(!write.columns && { byName: true }) } : write;
   }
 
   /** Counts what lowering repeats, so that a short statement cannot make a vast record. */

@@ -3,7 +3,7 @@ import { STAR } from "../graph.ts";
 import { align, anyOf } from "./positions.ts";
 import { type Column, doubted, listed, mayHold, merged, pick } from "./relation.ts";
 
-export type WriteRules = Pick<Write, "mode" | "columns" | "byName" | "widens">;
+export type WriteRules = Pick<Write, "mode" | "columns" | "byName" | "widens" | "lastColumns" | "spellOut">;
 
 export interface Assigned {
   /** Each named for the target's column that it fills. */
@@ -22,17 +22,33 @@ export function assign(
   known: readonly string[] | undefined,
   fixed: readonly Column[],
   spellOut: boolean,
+  generated: Write["generated"],
 ): Assigned {
   const outputs = listed(query);
   const free = (names: readonly string[]): string[] =>
     names.filter((name) => !fixed.some((column) => column.name === name));
   const defines = write.mode === "create" || write.mode === "declare";
   let assigned: Assigned;
-  if (write.columns?.length && !write.byName)
+  const file = write.spellOut && outputs.length === 1 && outputs[0]?.star ? outputs[0] : undefined;
+  if (file && write.columns)
+    assigned = { columns: write.columns.map((name) => ({ name, origins: file.origins, print: file.print })) };
+  else if (write.columns?.length && !write.byName)
     assigned = byPosition(outputs, free(write.columns), defines ? "define" : "list", defines || spellOut);
-  else if (known && !write.byName && !defines) assigned = byPosition(outputs, free(known), "table", spellOut);
+  else if (known && !write.byName && !defines) {
+    const names = free(known);
+    const skips = generated && outputs.length < names.length;
+    const filled = skips ? names.filter((name) => !generated.some((column) => column.name === name)) : names;
+    assigned = byPosition(outputs, filled, "table", spellOut);
+  } else if (write.lastColumns && !write.byName) assigned = { columns: withLastNames(outputs, write.lastColumns) };
   else assigned = { columns: known ? byKnownName(outputs, known, !defines) : [...outputs] };
   return { ...assigned, columns: [...assigned.columns, ...fixed] };
+}
+
+function withLastNames(outputs: readonly Column[], names: readonly string[]): Column[] {
+  const first = Math.max(outputs.length - names.length, outputs.findLastIndex((column) => column.star) + 1);
+  return outputs.map((column, index) =>
+    index < first ? column : { ...column, name: names.at(index - outputs.length) ?? column.name },
+  );
 }
 
 function byPosition(

@@ -1,7 +1,7 @@
 import { addHashes } from "../../model/hash.ts";
 import type { Source } from "../../model/query.ts";
 import type { TraceContext } from "./context.ts";
-import { type Column, listed, merged, type Usage, unknownColumn, without } from "./relation.ts";
+import { type Column, listed, mayHold, merged, type Usage, unknownColumn, without } from "./relation.ts";
 import { columnIn, type Scope, type ScopeSource } from "./scope.ts";
 
 /**
@@ -9,7 +9,7 @@ import { columnIn, type Scope, type ScopeSource } from "./scope.ts";
  * USING and NATURAL put the shared columns first, once.
  */
 export function join(
-  scope: Scope,
+  scope: Pick<Scope, "sources" | "joined">,
   usage: Usage,
   visible: Column[],
   source: Source,
@@ -21,9 +21,11 @@ export function join(
   const keys = shared.map((name) => {
     const side = (column: Column | undefined, table?: number): Column =>
       column ?? unknownColumn(name, context.missing(name, table, source.line));
-    const left = side(scope.joined.get(name) ?? columnIn(scope.sources, name));
-    const both = merged(name, [left, side(columnIn([right], name), right.table)]);
-    usage.indirect.push({ origins: both.origins, use: "join", place: context.place(source.line) });
+    const earlier = scope.joined.get(name);
+    const left = side(earlier ?? columnIn(scope.sources, name));
+    const own = side(columnIn([right], name), right.table);
+    const both = merged(name, [left, own]);
+    usage.indirect.push({ origins: (earlier ? own : both).origins, use: "join", place: context.place(source.line) });
     usage.print = addHashes(usage.print, both.print);
     scope.joined.set(name, right.filterOnly ? left : both);
     return both;
@@ -34,7 +36,10 @@ export function join(
     return visible;
   }
   const others = [...visible, ...added].filter((column) => !shared.includes(column.name));
-  return [...keys, ...others.map((column) => (column.star ? without(column, shared) : column))];
+  return [
+    ...keys,
+    ...others.map((column) => (shared.some((name) => mayHold(column, name)) ? without(column, shared) : column)),
+  ];
 }
 
 function sharedNames(left: readonly Column[], right: ScopeSource, line: number, context: TraceContext): string[] {

@@ -1,4 +1,5 @@
 import { at } from "../../model/collections.ts";
+import type { SetOperation } from "../../model/query.ts";
 import { STAR } from "../graph.ts";
 import { type Column, doubted, listed, mayHold, merged, pick, without } from "./relation.ts";
 
@@ -94,4 +95,23 @@ export function unionByName(branches: readonly (readonly Column[])[]): Column[] 
   return [...parts].map(([name, columns]) =>
     name === STAR ? without(merged(name, columns), []) : merged(name, columns),
   );
+}
+
+/** The columns of a union by name that `INNER UNION`, `LEFT UNION` or `ON (a, b)` keep. */
+export function kept(
+  columns: Column[],
+  branches: readonly (readonly Column[])[],
+  keeps: SetOperation["keeps"],
+): Column[] {
+  if (keeps === undefined) return columns;
+  if (Array.isArray(keeps)) {
+    return keeps.flatMap(
+      (name) =>
+        columns.find((column) => column.name === name) ??
+        columns.filter((column) => mayHold(column, name)).map((star) => pick(star, name)),
+    );
+  }
+  const deciding = (keeps === "first" ? branches.slice(0, 1) : branches).filter((branch) => !branch.some(isStar));
+  const names = deciding.map((branch) => new Set(branch.map(({ name }) => name)));
+  return columns.filter(({ name }) => names.every((held) => held.has(name)));
 }

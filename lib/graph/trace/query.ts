@@ -3,7 +3,7 @@ import type { Cte, Opaque, Query, Select, SetOperation, Source, WithClause } fro
 import { STAR } from "../graph.ts";
 import type { TraceContext } from "./context.ts";
 import { join } from "./from.ts";
-import { renamedInOrder, unionByName, unionByPosition } from "./positions.ts";
+import { kept, renamedInOrder, unionByName, unionByPosition } from "./positions.ts";
 import { type Column, newUsage, type Relation, type Usage, unknownColumn } from "./relation.ts";
 import type { Scope, ScopeSource } from "./scope.ts";
 import { type Frame, traceClause, traceOutputs } from "./select.ts";
@@ -102,9 +102,21 @@ export function emptyFrame(around: Surroundings): Frame {
 
 function readFrom(from: readonly Source[], scope: Scope, usage: Usage, around: Surroundings): Column[] {
   let visible: Column[] = [];
-  for (const source of from)
-    visible = join(scope, usage, visible, source, readSource(source, scope, usage, around), around.context);
-  return visible;
+  let earlier: Column[] | undefined;
+  let chain: Pick<Scope, "sources" | "joined"> = scope;
+  for (const source of from) {
+    const right = readSource(source, scope, usage, around);
+    if (source.apart && !source.using && !source.natural) {
+      earlier = earlier ? earlier.concat(visible) : visible;
+      visible = [];
+      chain = { sources: [], joined: new Map() };
+    }
+    visible = join(chain, usage, visible, source, right, around.context);
+    if (chain === scope) continue;
+    scope.sources.push(right);
+    for (const [name, column] of chain.joined) scope.joined.set(name, column);
+  }
+  return earlier ? earlier.concat(visible) : visible;
 }
 
 function readSource(source: Source, scope: Scope, usage: Usage, around: Surroundings): ScopeSource {
@@ -146,7 +158,8 @@ function traceSet(set: SetOperation, around: Surroundings): Relation {
     usage.inputs.push(relation.usage);
     return relation.columns;
   });
-  const columns = set.byName || branches.length === 0 ? unionByName(branches) : unionByPosition(branches);
+  const columns =
+    set.byName || branches.length === 0 ? kept(unionByName(branches), branches, set.keeps) : unionByPosition(branches);
   const widths = new Set(
     branches.filter((branch) => !branch.some((column) => column.star)).map((branch) => branch.length),
   );

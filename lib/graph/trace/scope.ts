@@ -38,6 +38,8 @@ export interface Resolved {
   plain: boolean;
   /** It was given to a source of unknown columns because the known ones lack it. */
   assumed?: boolean;
+  /** What it means instead if it is not a column, but the table of that name. */
+  row?: readonly Column[];
 }
 
 const INDEX_FROM = 40;
@@ -80,8 +82,9 @@ function candidates(sources: readonly ScopeSource[], name: string, skipFilterOnl
   for (const source of sources) {
     if (skipFilterOnly && source.filterOnly) continue;
     for (const column of named(source.columns, STAR)) {
-      const { lastResort, includes } = column.star ?? {};
-      const sureness = lastResort ? Sureness.lastResort : includes?.has(name) ? Sureness.known : Sureness.possible;
+      const { lastResort, includes, pattern } = column.star ?? {};
+      const isKnown = lastResort ? pattern !== undefined : includes?.has(name);
+      const sureness = isKnown ? Sureness.known : lastResort ? Sureness.lastResort : Sureness.possible;
       if (sureness >= found.sureness && mayHold(column, name))
         found = offer(found, sureness, [pick(column, name)], source);
     }
@@ -146,6 +149,15 @@ export function resolve(scope: Scope, path: ColumnPath): Resolved | { lacking: S
   return found && path.length > 1 ? { columns: found.columns, plain: false, assumed: found.assumed } : found;
 }
 
+/** The column that hides a variable of this name. */
+export function knownColumn(innermost: Scope, name: string): Column | undefined {
+  for (let scope: Scope | undefined = innermost; scope; scope = scope.parent) {
+    const found = candidates(scope.sources, name, scope.reading === "outputs");
+    if (found.sureness === Sureness.known) return scope.joined.get(name) ?? oneOf(name, found);
+  }
+  return undefined;
+}
+
 const plain = (column: Column | undefined, assumed = false): Resolved | undefined =>
   column && { columns: [column], plain: true, assumed };
 
@@ -167,9 +179,11 @@ function resolveBare(innermost: Scope, name: string): Resolved | undefined {
         doubted(alias.column, `${name} is taken to be the alias, but a column of ${rivals} by that name would beat it`),
       );
     }
+    let row: readonly Column[] | undefined;
     for (const source of scope.sources) {
-      const isRow = (source.aliased || !isPossible) && (source.name === name || endsIn(source.name, name));
-      if (isRow) return { columns: listed(source.columns), plain: false };
+      if (source.name !== name && !endsIn(source.name, name)) continue;
+      row = listed(source.columns);
+      if (source.aliased || !isPossible) return { columns: row, plain: false };
     }
     if (isPossible) {
       const all =
@@ -180,7 +194,8 @@ function resolveBare(innermost: Scope, name: string): Resolved | undefined {
               columns: [...fields.columns, ...found.columns],
               holders: [...fields.holders, ...found.holders],
             };
-      return plain(oneOf(name, all), found.holders.length < scope.sources.length);
+      const column = plain(oneOf(name, all), found.holders.length < scope.sources.length);
+      return column && row ? { ...column, row } : column;
     }
     if (fields === NO_CANDIDATES) fields = found;
   }

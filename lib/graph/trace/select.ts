@@ -12,7 +12,7 @@ import {
   type Usage,
   unknownColumn,
 } from "./relation.ts";
-import { type Resolved, resolve, type Scope, sourceNamed } from "./scope.ts";
+import { knownColumn, type Resolved, resolve, type Scope, sourceNamed } from "./scope.ts";
 import { columnPattern, modified } from "./stars.ts";
 
 /** One SELECT whose FROM has been read: all that its outputs and clauses are traced against. */
@@ -30,7 +30,7 @@ export function traceOutputs(frame: Frame, outputs: readonly Projection[]): Colu
   for (const output of outputs) {
     if ("star" in output) {
       for (const column of expandStar(frame, output, output.unused ? usedNames(frame, outputs) : []))
-        columns.push(column);
+        if (!column.star || !isSameStar(columns.at(-1), column)) columns.push(column);
       continue;
     }
     const column = traceOutput(frame, output, columns.length);
@@ -42,11 +42,24 @@ export function traceOutputs(frame: Frame, outputs: readonly Projection[]): Colu
   return columns;
 }
 
+/** `SELECT *` over a self-join would otherwise double its unknown columns with each CTE. */
+function isSameStar(earlier: Column | undefined, { origins, star }: Column): boolean {
+  if (earlier?.origins !== origins || !earlier.star || !star) return false;
+  const [before, after] = [earlier.star, star].map(
+    ({ except = [], pattern, lastResort }) => `${[...except]} ${pattern} ${lastResort}`,
+  );
+  return before === after;
+}
+
 export function traceOutput(frame: Frame, output: Output, position: number): Column {
   const ref = output.refs[0];
   const isBare = output.text === undefined && ref !== undefined && output.refs.length === 1;
   const name = output.name ?? (isBare ? ref.at(-1) : undefined) ?? `_col_${position}`;
-  if (!isBare) return computed(frame, name, output, inputsOf(frame, output));
+  if (!isBare) {
+    const hiding = output.subqueries && columnForVariable(frame, output.subqueries[0], output.text);
+    if (hiding) return { name, origins: hiding.origins, print: hiding.print };
+    return computed(frame, name, output, inputsOf(frame, output));
+  }
   const { columns, plain } = resolveRef(frame, ref, output.line);
   const column = columns[0];
   if (plain && column) return column.name === name ? column : { name, origins: column.origins, print: column.print };
@@ -56,6 +69,12 @@ export function traceOutput(frame: Frame, output: Output, position: number): Col
     { line: output.line, refs: output.refs, text: ref.join("."), print: hashText(ref.at(-1) ?? "") },
     columns,
   );
+}
+
+/** The column that a name means although a variable has it too. With `text`, only where that is just the name. */
+function columnForVariable({ scope }: Frame, query: Query | undefined, text?: string): Column | undefined {
+  const name = query?.kind === "select" ? query.variable : undefined;
+  return name !== undefined && (text?.toLowerCase() ?? name) === name ? knownColumn(scope, name) : undefined;
 }
 
 export function traceClause(frame: Frame, clause: Clause, outputs: readonly Column[]): void {
@@ -92,14 +111,19 @@ function inputsOf(frame: Frame, expression: Expression, seenWindows?: Set<string
     for (const column of columns) inputs.push(column);
   };
   for (const ref of expression.refs) {
-    const { columns, plain } = resolveRef(frame, ref, expression.line);
-    for (const column of columns) inputs.push(column);
+    const { columns, plain, row } = resolveRef(frame, ref, expression.line);
+    for (const column of row && takesRow(expression, ref) ? row : columns) inputs.push(column);
     // `a.x` and `a.y` have one source, but are not one value.
     if (!plain && ref.length > 1) inputs.push({ name: "", origins: [], print: hashText(ref.at(-1) ?? "") });
   }
   if (!(expression.stars || expression.subqueries || expression.exists || expression.windows)) return inputs;
   for (const star of expression.stars ?? []) add(expandStar(frame, star, []));
   for (const query of expression.subqueries ?? []) {
+    const hiding = columnForVariable(frame, query);
+    if (hiding) {
+      inputs.push(hiding);
+      continue;
+    }
     const { columns, usage } = frame.subquery(query);
     add([...listed(columns), rowsOf(usage)]);
   }
@@ -112,6 +136,13 @@ function inputsOf(frame: Frame, expression: Expression, seenWindows?: Set<string
     add([{ ...merged(name, keys), print: printOf(window.print ?? 0, keys) }]);
   }
   return inputs;
+}
+
+const ROW_ARGUMENT = /\b(?:to_jsonb?|to_json_string|row_to_json|jsonb?_agg|hstore)\s*\(\s*["`]?(\w+)["`]?\s*[,)]/gi;
+
+/** In `to_json(orders)`, the name is the table's and not that of a column that it might have. */
+function takesRow({ text = "" }: Expression, [name]: ColumnPath): boolean {
+  return [...text.matchAll(ROW_ARGUMENT)].some((match) => match[1]?.toLowerCase() === name);
 }
 
 /** A subquery's filters change the value without being a source of it. */
@@ -128,13 +159,17 @@ function onlyTable({ sources }: Scope): number | undefined {
   return tables.length === 1 ? tables[0]?.table : undefined;
 }
 
-function resolveRef({ scope, context }: Frame, ref: ColumnPath, line: number): Resolved {
+function resolveRef({ scope, context, visible }: Frame, ref: ColumnPath, line: number): Resolved {
   const found = resolve(scope, ref);
   if (found && "columns" in found) {
     if (found.assumed) context.assumed(ref[0] ?? "", line);
     return found;
   }
   const name = found?.name ?? ref[0] ?? "";
+  // `$2` and `#2` are the second column.
+  const numbered = found ? listed(found.lacking.columns) : visible;
+  const nth = /^[$#]\d+$/.test(name) ? numbered[Number(name.slice(1)) - 1] : undefined;
+  if (nth) return { columns: [nth], plain: ref.at(-1) === name };
   const isPseudo = PSEUDO_COLUMN.test(name);
   const table = found ? found.lacking.table : isPseudo ? onlyTable(scope) : undefined;
   if (table === undefined) return { columns: [unknownColumn(name, context.missing(name, table, line))], plain: true };
@@ -152,10 +187,17 @@ function expandStar(frame: Frame, star: Star, used: readonly string[]): readonly
   return modified(starColumns(frame, star), star, pattern, [...(star.except ?? []), ...used], replacements);
 }
 
-function starColumns(frame: Frame, { of, value, line, lastResort }: Star): readonly Column[] {
+function starColumns(frame: Frame, { of, value, line, lastResort, each }: Star): readonly Column[] {
   const fieldsOf = (expression: Expression): Column[] => [
     { ...computed(frame, STAR, expression, inputsOf(frame, expression)), star: { lastResort } },
   ];
+  if (value && each) {
+    const others = inputsOf(frame, { ...value, stars: undefined });
+    return (value.stars ?? [])
+      .slice(0, 1)
+      .flatMap((star) => expandStar(frame, star, []))
+      .map((column) => ({ ...column, ...computed(frame, column.name, value, [column, ...others]) }));
+  }
   if (value) return fieldsOf({ ...value, text: value.text ?? value.refs[0]?.join(".") });
   if (!of) return frame.visible;
   const source = sourceNamed(frame.scope, of.join("."));

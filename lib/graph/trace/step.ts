@@ -10,7 +10,7 @@ import { emptyFrame, traceQuery, withCtes } from "./query.ts";
 import { type Column, newUsage, type Relation, type Usage, unknownColumn, usagesBehind } from "./relation.ts";
 import { traceOutput } from "./select.ts";
 import type { Shapes } from "./shapes.ts";
-import { afterAlter, afterWrite, emptyColumns, namesIfKnown } from "./transients.ts";
+import { afterAlter, afterWrite, declaredColumns, namesIfKnown } from "./transients.ts";
 
 /** How many columns one statement may handle, counting each time that a query passes one on. */
 const MOST_WORK = 5_000_000;
@@ -24,6 +24,8 @@ export interface Tracing {
   edges: EdgeRecorder;
   /** What each temporary table holds now, and whether anything has read that. */
   transients: Map<number, { relation: Relation; read: boolean; step: Step }>;
+  /** The generated columns of the tables that declare any. */
+  generated: Map<number, Write["generated"]>;
   missingColumns: MissingColumn[];
 }
 
@@ -166,14 +168,20 @@ function store({ target, rules, relation, fixed }: Traced, usage: Usage, step: S
   const { transient } = at(tables, table);
   const held = transients.get(table)?.relation;
   const known = transient ? namesIfKnown(held) : mode === "create" ? shapes.declared(table) : shapes.known(table);
+  if (rules.generated) tracing.generated.set(table, rules.generated);
   const assigned =
-    relation && mode !== "delete" ? assign(rules, relation.columns, known, fixed, transient === true) : undefined;
+    relation && mode !== "delete"
+      ? assign(rules, relation.columns, known, fixed, transient === true, tracing.generated.get(table))
+      : undefined;
   if (assigned?.mismatch) edges.note(place, `${assigned.mismatch} in ${at(tables, table).name}`);
   const columns = assigned?.columns ?? [];
   const names = assigned ? columns.map((column) => column.name) : (rules.columns ?? []);
 
   if (transient) {
-    const written = { columns: mode === "declare" ? emptyColumns(names) : columns, usage };
+    const written =
+      mode === "declare"
+        ? { columns: declaredColumns(names, rules.generated, place), usage: newUsage() }
+        : { columns, usage };
     const after = mode === "alter" && held ? afterAlter(held, rules.alter ?? {}) : afterWrite(held, mode, written);
     transients.set(table, { relation: after, read: false, step });
   } else if (mode === "alter") shapes.alter(table, rules.alter ?? {});

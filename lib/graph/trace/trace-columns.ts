@@ -21,6 +21,7 @@ export function traceColumns({ graph, steps, givenColumns, untraced }: Linked): 
     shapes,
     edges,
     transients: new Map(),
+    generated: new Map(),
     missingColumns: [],
   };
   for (const { reason, ...place } of untraced) edges.note(place, reason);

@@ -1,7 +1,16 @@
 import type { Write } from "../../model/script.ts";
-import { STAR } from "../graph.ts";
+import { STAR, type TaskPlace } from "../graph.ts";
 import { unionByName } from "./positions.ts";
-import { type Column, mayHold, merged, newUsage, pick, type Relation } from "./relation.ts";
+import {
+  type Column,
+  computedFrom,
+  mayHold,
+  merged,
+  newUsage,
+  pick,
+  type Relation,
+  unknownColumn,
+} from "./relation.ts";
 
 /** What a temporary table or view holds after a write. `written` has its columns named for the target's. */
 export function afterWrite(before: Relation | undefined, mode: Write["mode"], written: Relation): Relation {
@@ -23,8 +32,18 @@ export function afterWrite(before: Relation | undefined, mode: Write["mode"], wr
   return { columns, usage };
 }
 
-export const emptyColumns = (names: readonly string[]): Column[] =>
-  names.map((name) => ({ name, origins: [], print: 0 }));
+const emptyColumns = (names: readonly string[]): Column[] => names.map((name) => ({ name, origins: [], print: 0 }));
+
+/** The columns of a temporary table that nothing has filled yet. */
+export function declaredColumns(names: readonly string[], generated: Write["generated"], place: TaskPlace): Column[] {
+  return emptyColumns(names).map((column) => {
+    const found = generated?.find(({ name }) => name === column.name);
+    if (!found) return column;
+    return found.computed
+      ? unknownColumn(column.name, `${column.name} is a computed column of a temporary table`)
+      : { ...column, origins: computedFrom([], { ...place, text: "IDENTITY" }) };
+  });
+}
 
 export function afterAlter(
   { columns, usage }: Relation,

@@ -1,7 +1,15 @@
 import type { TableMention, Write } from "../../model/script.ts";
 import { words } from "../keywords.ts";
 import { selectAll, tableSource } from "../lowering.ts";
-import { lastPart, mentionOf, readColumnList, readDottedName, readTableName, skipToComma } from "../names.ts";
+import {
+  lastPart,
+  mentionOf,
+  nameFromText,
+  readColumnList,
+  readDottedName,
+  readTableName,
+  skipToComma,
+} from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { readQuery, startsAnyQuery } from "../queries/query.ts";
 import { readRoutine, readTrigger } from "../scripts/routines.ts";
@@ -69,7 +77,7 @@ function readMove(p: Parser, table: TableMention): boolean {
   if (renames && p.peek(-1) !== ")") {
     p.next();
     if (!p.take("to")) p.take("as");
-    copy(p, table, renamed(p, table), "create");
+    rename(p, table);
   } else if (p.takeAll("swap", "with")) {
     const other = readTableName(p);
     copy(p, table, other, "create");
@@ -86,6 +94,13 @@ function readMove(p: Parser, table: TableMention): boolean {
     copy(p, table, readTableName(p), "insert");
   } else return false;
   return true;
+}
+
+/** A temporary table stays temporary. */
+function rename(p: Parser, table: TableMention): void {
+  const temporary = p.reading.temporaries?.delete(table.name);
+  p.write({ ...targetOf(p, renamed(p, table), "create", temporary), query: selectAll(tableSource(table)) });
+  if (temporary) p.statement.drops = [table.name];
 }
 
 function renamed(p: Parser, table: TableMention): TableMention {
@@ -138,8 +153,31 @@ export function readRename(p: Parser): void {
     p.takeAll("if", "exists");
     const table = readTableName(p);
     while (!p.take("to")) p.skip();
-    copy(p, table, renamed(p, table), "create");
+    rename(p, table);
   } while (p.take(","));
+}
+
+/** T-SQL's `sp_rename 'dbo.a', 'b'` and `sp_rename 'dbo.t.a', 'b', 'COLUMN'`, whose strings start at `offset`. */
+export function readRenameCall(p: Parser, offset: number): boolean {
+  const start = p.at;
+  const line = p.line();
+  const names: string[] = [];
+  p.next(offset);
+  while (p.kind === Kind.String && (names.length === 0 || p.peek(-1) === ",")) {
+    names.push(nameFromText(p.string(), line).name);
+    p.take(",");
+  }
+  const [from = "", to, kind = "object"] = names;
+  const owner = from.slice(0, Math.max(0, from.lastIndexOf(".")));
+  // With no kind, three parts name a column or an index, and a constraint can be told only by its name.
+  const isTable = kind === "object" && !owner.includes(".") && !/^(?:pk|fk|df|ck|uq|ix)_/.test(lastPart(from));
+  if (to === undefined || p.peek(-1) === "," || !(isTable || (kind === "column" && owner))) {
+    p.moveTo(start);
+    return false;
+  }
+  if (isTable) copy(p, { name: from, line }, { name: owner ? `${owner}.${to}` : to, line }, "create");
+  else p.write({ ...targetOf(p, { name: owner, line }, "alter"), alter: { rename: [[lastPart(from), to]] } });
+  return true;
 }
 
 export function readDrop(p: Parser): void {
@@ -151,6 +189,24 @@ export function readDrop(p: Parser): void {
     p.statement.drops = [];
     do p.statement.drops.push(readTableName(p).name);
     while (p.take(","));
+    for (const name of p.statement.drops) p.reading.temporaries?.delete(name);
   } else if (p.peek() === "if") p.next(2);
+  skipStatement(p);
+}
+
+/** A temporary table that is surely emptied keeps its columns and loses their sources. */
+export function readTruncate(p: Parser): void {
+  p.next();
+  p.take("table");
+  const defined = p.block.branched ? undefined : p.reading.temporaries?.get(p.word)?.write;
+  if (defined && !/^(?:\.|partition|with)$/.test(p.peek())) {
+    const table = readTableName(p);
+    const { generated } = defined;
+    p.write({
+      ...targetOf(p, table, "declare", true),
+      query: selectAll(tableSource(table)),
+      ...(generated && { generated }),
+    });
+  }
   skipStatement(p);
 }

@@ -1,4 +1,4 @@
-import type { TableMention } from "../../model/script.ts";
+import type { TableMention, Write } from "../../model/script.ts";
 import { words } from "../keywords.ts";
 import { readTableName, skipToComma } from "../names.ts";
 import type { Parser } from "../parser.ts";
@@ -46,18 +46,32 @@ export function startsConstraint(p: Parser): boolean {
 
 export interface Definition {
   columns: string[];
+  generated: NonNullable<Write["generated"]>;
   /** `(LIKE other)` */
   like: TableMention[];
 }
 
+function readColumn(p: Parser, { columns, generated }: Definition): void {
+  const name = p.kind === Kind.String ? p.string().toLowerCase() : p.name();
+  columns.push(name);
+  for (let at = p.at; at < p.tokens.count && p.wordAt(at) !== "," && p.wordAt(at) !== ")"; at = p.after(at)) {
+    const word = p.wordAt(at);
+    const computed = word === "as" && (at === p.at || p.wordAt(at + 1) === "(");
+    // The standard's `AS IDENTITY` keeps its position.
+    if (computed || word === "rowversion" || (word === "identity" && p.wordAt(at - 1) !== "as")) {
+      generated.push({ name, computed });
+      return;
+    }
+  }
+}
+
 /** `(id int, name text, PRIMARY KEY (id))` */
 export function readDefinition(p: Parser): Definition {
-  const definition: Definition = { columns: [], like: [] };
+  const definition: Definition = { columns: [], generated: [], like: [] };
   p.expect("(");
   while (!p.is(")")) {
     if (p.take("like")) definition.like.push(readTableName(p));
-    else if (!startsConstraint(p))
-      definition.columns.push(p.kind === Kind.String ? p.string().toLowerCase() : p.name());
+    else if (!startsConstraint(p)) readColumn(p, definition);
     skipToComma(p);
     if (!p.take(",")) break;
   }

@@ -101,7 +101,8 @@ function refuseRows(p: Parser, write: Write): void {
 
 function readColumns(p: Parser, write: Write): void {
   const line = p.line();
-  const { columns, like } = readDefinition(p);
+  const { columns, generated, like } = readDefinition(p);
+  if (generated.length > 0) write.generated = generated;
   if (like.length === 0) write.columns = columns;
   else {
     write.mode = "create";

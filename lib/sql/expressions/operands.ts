@@ -3,7 +3,7 @@ import { CONSTANTS, INTERVAL_UNITS, LITERAL_TYPES, RESERVED, words } from "../ke
 import { nameFromText, readColumnList, readDottedName } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { readQuery, readSubquery, startsQuery, startsSubquery } from "../queries/query.ts";
-import { readKnownText, useVariable } from "../scripts/variables.ts";
+import { readKnownText, useFunction, useVariable, useVariableOrColumn } from "../scripts/variables.ts";
 import { Kind } from "../tokens.ts";
 import { readCall } from "./calls.ts";
 import { readArray, readBraces } from "./collections.ts";
@@ -14,7 +14,7 @@ import { readIntervalUnits, readType, skipAngles } from "./types.ts";
 import { readOver } from "./windows.ts";
 
 const SPECIAL = words(`
-  case values value exists interval array struct range map next current columns identifier timestamp time double u`);
+  case with values value exists interval array struct range map next current columns identifier timestamp time double u`);
 const SPECIAL_REGISTERS = words("date time timestamp timezone schema user server path");
 const WHOLE_PLACEHOLDER = /^\$?[{(][^{}()]*[})]$/;
 
@@ -94,6 +94,8 @@ function readSpecialForm(p: Parser, terms: Terms): number | undefined {
   switch (p.word) {
     case "case":
       return readCase(p, terms);
+    case "with":
+      return next === "(" && p.peek(3) === "as" ? readWithExpression(p, terms) : undefined;
     case "exists": {
       if (next !== "(" || !startsSubquery(p, p.at + 1)) return undefined;
       p.next();
@@ -163,6 +165,26 @@ function readComputedColumn(p: Parser, terms: Terms): number {
   p.moveTo(open);
   const print = p.skip();
   p.untraced(`the column ${p.textFrom(open - 1)} is known only at run time`);
+  return print;
+}
+
+/** BigQuery's `WITH(net AS gross - tax, net * rate)`. */
+function readWithExpression(p: Parser, terms: Terms): number {
+  const mark = p.enter();
+  const outer = p.parameters.length;
+  let print = p.takePrint();
+  p.next();
+  while (p.peek() === "as") {
+    const name = p.name();
+    p.next();
+    print = mix(print, readExpression(p, terms));
+    p.parameters.push(name);
+    p.expect(",");
+  }
+  print = mix(print, readExpression(p, terms));
+  p.expect(")");
+  p.parameters.length = outer;
+  p.leave(mark);
   return print;
 }
 
@@ -279,7 +301,10 @@ function addReference(p: Parser, terms: Terms, path: string[]): number {
   if (p.block.variables.size === 0 || (p.syntax.colonVariables && p.queryDepth > 0 && path.length === 1)) {
     return addColumn(terms, path);
   }
-  return useVariable(p, terms, path) ?? addColumn(terms, path);
+  const mayBeColumn = path.length === 1 && p.queryDepth > 0 && !p.syntax.variablesHideColumns;
+  return (
+    (mayBeColumn ? useVariableOrColumn(p, terms, path[0] ?? "") : useVariable(p, terms, path)) ?? addColumn(terms, path)
+  );
 }
 
 function addColumn(terms: Terms, path: string[]): number {
@@ -292,9 +317,19 @@ function addColumn(terms: Terms, path: string[]): number {
 const METHODS =
   /^(?:value|query|exist|nodes|tostring|getlevel|getancestor|isdescendantof|st(?:distance|astext|area|intersects|contains|buffer|length))$/;
 
+/** PL/SQL's `rows(i).amount`. */
+function readElement(p: Parser, terms: Terms, name: string): number {
+  p.skipParentheses();
+  return useVariable(p, terms, p.take(".") ? [name, p.name()] : [name]) ?? hashOf(name);
+}
+
 function readQualifiedCall(p: Parser, terms: Terms, path: string[]): number {
   const name = path.pop() ?? "";
-  if (path.length === 0) return readCall(p, terms, name);
+  if (p.reading.functions) useFunction(p, terms, [...path, name].join("."));
+  if (path.length === 0) {
+    const isCollection = p.block.variables.size > 0 && p.block.variables.get(name)?.holders.length;
+    return isCollection ? readElement(p, terms, name) : readCall(p, terms, name);
+  }
   const isMethod = p.syntax.methodCalls ? !/^(?:main|pg_catalog)$/.test(path[0] ?? "") : METHODS.test(name);
   const receiver = isMethod ? addReference(p, terms, path) : hashOf(path.join("."));
   // `SAFE.DATE_TRUNC` is the built-in function, and `udf.date_trunc` is not.

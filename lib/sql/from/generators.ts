@@ -7,6 +7,7 @@ import { isBareAlias, readColumnList, readDottedName } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { readAlias } from "../queries/outputs.ts";
 import { FIXED_COLUMNS, GENERATORS, MAY_HAVE_MORE } from "./known-functions.ts";
+import { readStructRows } from "./struct-rows.ts";
 import { lateralSource } from "./unnest.ts";
 
 /** A call of a function that makes rows. */
@@ -52,7 +53,8 @@ export function readGenerator(p: Parser): Generator {
 export function columnsOf(p: Parser, generator: Generator, names: string[] | undefined): Projection[] {
   const { name, value } = generator;
   const fixed = FIXED_COLUMNS.get(name) ?? numberedColumns(generator);
-  const all = names && fixed && !MAY_HAVE_MORE.has(name) ? [...names, ...fixed.slice(names.length)] : (names ?? fixed);
+  const keepsRest = !MAY_HAVE_MORE.has(name) && name !== "openjson";
+  const all = names && fixed && keepsRest ? [...names, ...fixed.slice(names.length)] : (names ?? fixed);
   if (all === undefined) return [{ star: true, line: value.line, value }];
   p.expand(all.length * (value.refs.length + 1));
   const outputs: Projection[] = all.map((column, index) => ({
@@ -61,6 +63,8 @@ export function columnsOf(p: Parser, generator: Generator, names: string[] | und
   }));
   if (names === undefined && MAY_HAVE_MORE.has(name))
     outputs.push({ star: true, line: value.line, value, lastResort: true });
+  if (names === undefined && name.includes("explode") && MAY_HAVE_MORE.has(name))
+    outputs.push({ star: true, line: value.line, value, lastResort: true, pattern: "^(?:key|value)$" });
   return outputs;
 }
 
@@ -86,7 +90,7 @@ export function readLateralView(p: Parser): Source {
   const line = p.line();
   p.next(2);
   p.take("outer");
-  const generator = readGenerator(p);
+  const generator = readStructRows(p) ?? readGenerator(p);
   const alias = isBareAlias(p, AFTER_TABLE) ? p.name() : undefined;
   let names: string[] | undefined;
   if (p.take("as") || isBareAlias(p, AFTER_TABLE)) {
@@ -96,6 +100,8 @@ export function readLateralView(p: Parser): Source {
       while (p.is(",") && p.peek(2) !== "." && p.take(",")) names.push(p.name());
     }
   }
+  if ("kind" in generator)
+    return { ...generator, ...(alias !== undefined && { alias }), ...(names && { columns: names }) };
   return lateralSource(columnsOf(p, generator, names), line, alias);
 }
 

@@ -1,4 +1,4 @@
-import type { Select } from "../../model/query.ts";
+import type { Select, Source } from "../../model/query.ts";
 import { readClause } from "../expressions/expression.ts";
 import { hashOf, mix, mixWord } from "../fingerprint.ts";
 import { words } from "../keywords.ts";
@@ -22,11 +22,13 @@ export function readFrom(p: Parser, select: Select): void {
 
 export function readJoins(p: Parser, select: Select): void {
   let latest = select.from.length - 1;
+  let afterComma: Source | undefined;
   for (;;) {
     if (p.word === ",") {
       p.next();
       if (AFTER_TRAILING_COMMA.has(p.word)) return;
       latest = readJoined(p, select, false);
+      if (p.syntax.looseCommas) afterComma = select.from[latest];
     } else if (p.word === "on" && select.from.length > 1 && !/^(?:conflict|duplicate)$/.test(p.peek())) {
       if (p.queryDepth === p.joinsEndAt && latest < 0) return;
       p.next();
@@ -37,6 +39,7 @@ export function readJoins(p: Parser, select: Select): void {
       const using = readColumnList(p);
       const source = select.from[latest];
       if (source) source.using = using;
+      if (afterComma) afterComma.apart = true;
       if (p.take("as")) p.name();
       latest = -1;
     } else if (p.word === "match_condition") {
@@ -45,6 +48,7 @@ export function readJoins(p: Parser, select: Select): void {
     } else if (p.word === "lateral" && p.peek() === "view") select.from.push(readLateralView(p));
     else if (startsPivot(p)) pivotAll(p, select);
     else {
+      if (afterComma && p.word === "natural") afterComma.apart = true;
       const joined = readJoin(p, select);
       if (joined === undefined) return;
       latest = joined;
@@ -90,6 +94,8 @@ function readJoined(p: Parser, select: Select, lateral: boolean): number {
     readGroup(p, select, ")");
     const group = querySource(selectOf([], []), line);
     readSourceAlias(p, group);
+    const leader = select.from[first];
+    if (leader && first > 0 && select.from.length > first + 1) leader.apart = true;
     const only = select.from.length === first + 1 ? select.from[first] : undefined;
     if (only) {
       if (group.alias !== undefined) only.alias = group.alias;

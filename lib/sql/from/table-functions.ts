@@ -17,6 +17,7 @@ import {
   WINDOWING,
 } from "./known-functions.ts";
 import { readSourceAlias } from "./sources.ts";
+import { readStructRows } from "./struct-rows.ts";
 import { elementSource, lateralSource, readOffsetName } from "./unnest.ts";
 
 export function startsTableFunction(p: Parser): boolean {
@@ -35,7 +36,7 @@ export function startsTableFunction(p: Parser): boolean {
 export function readTableFunction(p: Parser): Source {
   const isWrapped = p.is("table") && p.take("table") && p.take("(");
   const closeWrapper = (): void => (isWrapped ? p.expect(")") : undefined);
-  const source = readStoredRows(p);
+  const source = readStoredRows(p) ?? readStructRows(p);
   if (source) {
     closeWrapper();
     readSourceAlias(p, source);
@@ -186,6 +187,11 @@ function generatedSource(p: Parser, generator: Generator, listed: string[] | und
 
   if (name === "unnest" && names === undefined) return elementSource(value, alias, offset);
   let outputs: Projection[];
+  const count = generator.arguments.length;
+  if (name === "unnest" && count > 1 && (names?.length ?? 0) > count + Number(ordinality)) {
+    p.untraced(`it is not known which arguments of ${value.text} give more than one column`);
+    generator.arguments = [];
+  }
   if (names === undefined && ONE_COLUMN.has(name)) {
     // Engines differ on whether the column is named `id`, `value`, or after the function or its alias.
     const column = name === "range" && p.syntax.regexColumns ? "id" : (alias ?? name);

@@ -151,6 +151,8 @@ export class Adapter {
     if (/dual$|dummy1$|[@#]/.test(name) || RESERVED.has(name)) refuse();
     const source: Source = node.expr ? querySource(this.query(node.expr), line) : tableSource({ name, line });
     if (node.as) source.alias = aliasIn(node.as, AFTER_TABLE);
+    // Which sources USING sees after a comma depends on the dialect.
+    if (node.using && select.from.length > 1) refuse();
     if (node.using) source.using = listOf(node.using).map(nameIn);
     if (node.join) {
       const kind = JOINS.exec(nameIn(node.join))?.[1] ?? refuse();

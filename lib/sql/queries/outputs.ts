@@ -40,10 +40,16 @@ function readItem(p: Parser, outputs: Projection[]): void {
   }
   const name = leading ?? readAlias(p);
   if (name !== undefined) output.name = name;
-  if (output.stars?.length === 1 && name === undefined && /\bcolumns\s*\(/i.test(output.text ?? "")) {
-    p.untraced(`${output.text} makes one column for each match, and is traced as one made from them all`);
+  if (!output.stars || !repeatsForColumns(output.text ?? "")) outputs.push(output);
+  else {
+    if (name !== undefined) p.untraced(`the names given to ${output.text} are known only at run time`);
+    outputs.push({ star: true, line: output.line, value: output, each: true });
   }
-  outputs.push(output);
+}
+
+/** `min(COLUMNS(*))` is one column for each match, unless they are unpacked as in `coalesce(*COLUMNS(*))`. */
+function repeatsForColumns(text: string): boolean {
+  return /\bcolumns\s*\(/i.test(text) && !/(?:[(,[]\s*\*|\bunpack\s*\()\s*columns\s*\(/i.test(text);
 }
 
 /** `t.*` and `COLUMNS(…)` are stars themselves. `f(x).*` makes columns that cannot be named. */

@@ -18,12 +18,12 @@ export function readPipeStage(p: Parser, input: Query): Query {
   const line = p.line();
   p.next();
   if (startsSetOperator(p)) {
-    const { print, byName } = readSetOperator(p);
+    const operator = readSetOperator(p);
     const branches = [input];
     do branches.push(readSubquery(p));
     while (p.take(","));
     p.wrap();
-    return byName ? { kind: "set", branches, print, byName } : { kind: "set", branches, print };
+    return { kind: "set", branches, ...operator };
   }
   if (p.take("as")) return selectAll({ ...enclosed(p, input, line), alias: p.name() });
   if (p.take("call") || p.is("match_recognize")) {

@@ -83,9 +83,8 @@ function readBranch(p: Parser): Query {
   return query;
 }
 
-export interface SetOperator {
+export interface SetOperator extends Pick<SetOperation, "byName" | "keeps"> {
   print: number;
-  byName: boolean;
 }
 
 export function startsSetOperator(p: Parser): boolean {
@@ -96,26 +95,29 @@ export function startsSetOperator(p: Parser): boolean {
 
 export function readSetOperator(p: Parser): SetOperator {
   let print = 0;
+  const prefix = p.word;
   while (SET_PREFIXES.has(p.word)) if (!p.take("outer")) print = mix(print, p.takePrint());
   print = mix(print, p.takePrint());
   if (p.take("all")) print = mixWord(print, "all");
   else p.take("distinct");
   p.take("strict");
-  const byName = p.takeAll("by", "name") || p.take("corresponding");
-  if (byName && (p.take("on") || p.take("by"))) {
-    p.untraced(`a set operation on the listed columns (${readColumnList(p).join(", ")}) is traced as if on all`);
-  }
-  return { print, byName };
+  const corresponding = p.take("corresponding");
+  if (!corresponding && !p.takeAll("by", "name")) return { print };
+  if (p.take("on") || p.take("by")) return { print, byName: true, keeps: readColumnList(p) };
+  if (prefix === "left") return { print, byName: true, keeps: "first" };
+  const isInner = prefix === "inner" || (corresponding && !SET_PREFIXES.has(prefix));
+  return isInner ? { print, byName: true, keeps: "shared" } : { print, byName: true };
 }
 
 function readSetOperations(p: Parser, first: Query): Query {
   let chain: SetOperation | undefined;
   while (startsSetOperator(p)) {
-    const { print, byName } = readSetOperator(p);
-    if (chain === undefined || (chain.byName ?? false) !== byName) {
+    const { print, byName, keeps } = readSetOperator(p);
+    if (chain === undefined || chain.byName !== byName || chain.keeps?.toString() !== keeps?.toString()) {
       p.wrap();
       chain = { kind: "set", branches: [chain ?? first] };
       if (byName) chain.byName = true;
+      if (keeps) chain.keeps = keeps;
     }
     addPrint(chain, print);
     const mark = p.enter();

@@ -36,9 +36,17 @@ export function readSelectBody(p: Parser, select: Select): void {
   const aggregates = p.aggregates.length;
   p.expect("select");
   readQuantifiers(p, select);
+  const isValue = p.peek(-1) === "value";
   // PL/pgSQL lets INTO come first.
   if (p.is("into") && p.block.open > 0) readInto(p);
-  if (!p.is("from") || !p.syntax.emptySelects) select.outputs = readOutputs(p);
+  if (isValue && p.is("struct") && p.peek() === "(" && p.wordAt(p.after(p.at + 1)) === "from") {
+    p.next(2);
+    select.outputs = readOutputs(p);
+    p.expect(")");
+  } else if (isValue) {
+    // The fields of what `SELECT AS VALUE` gives are its columns.
+    select.outputs = readOutputs(p).map((value) => ("star" in value ? value : { star: true, line: value.line, value }));
+  } else if (!p.is("from") || !p.syntax.emptySelects) select.outputs = readOutputs(p);
   if (p.word === "into" || p.word === "bulk") readInto(p);
   if (p.take("from")) readFrom(p, select);
   readSelectClauses(p, select, aggregates);

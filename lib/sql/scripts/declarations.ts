@@ -55,9 +55,16 @@ export function readDeclaration(p: Parser): void {
     if (isCursor || p.take("cursor")) readCursor(p, name);
     else if (p.takeAll("table", "(")) {
       p.next(-1);
-      p.write({ name, line: p.line(), mode: "declare", temporary: true, columns: readDefinition(p).columns });
+      declareTableVariable(p, name);
     } else readTypeAndValue(p, names);
   } while (p.take(","));
+}
+
+/** From the definition of `@t TABLE (…)` on. */
+export function declareTableVariable(p: Parser, name: string): void {
+  const line = p.line();
+  const { columns, generated } = readDefinition(p);
+  p.write({ name, line, mode: "declare", temporary: true, columns, ...(generated.length > 0 && { generated }) });
 }
 
 function readTypeAndValue(p: Parser, names: string[]): void {

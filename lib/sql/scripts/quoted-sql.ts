@@ -1,6 +1,9 @@
+import type { Query } from "../../model/query.ts";
+import { readRenameCall } from "../ddl/alter.ts";
 import { lex } from "../lexer.ts";
 import { MAX_QUOTING } from "../limits.ts";
 import { Parser } from "../parser.ts";
+import { readQuery } from "../queries/query.ts";
 import { unquote } from "../quoting.ts";
 import { Kind } from "../tokens.ts";
 import { readStatements } from "./script.ts";
@@ -41,6 +44,7 @@ export function readExecute(p: Parser): void {
   if (p.kind === Kind.Variable && p.peek() === "=") p.next(2);
   let offset = 0;
   while (p.peek(offset + 1) === ".") offset += p.peek(offset + 2) === "." ? 3 : 2;
+  if (p.peek(offset) === "sp_rename" && readRenameCall(p, offset + 1)) return;
   const isDynamic =
     p.take("immediate") ||
     p.peek(offset) === "sp_executesql" ||
@@ -66,6 +70,18 @@ export function readExecute(p: Parser): void {
   if (inParentheses) p.next();
   runText(p, text, first);
   skipStatement(p);
+}
+
+/** The query in `INSERT t EXEC ('SELECT …')`, where that is all the string holds. */
+export function readExecutedQuery(p: Parser): Query | undefined {
+  if (p.peek() !== "(" || p.peekKind(2) !== Kind.String || p.peek(3) !== ")" || p.peek(4) === "at") return undefined;
+  const inner = parserOf(p, unquote(p.tokens.slice(p.at + 2), p.syntax, true), p.at + 2);
+  if (!inner.is("select") || inner.tokens.words.slice(0, inner.tokens.count - 2).includes(";")) return undefined;
+  p.next(3);
+  inner.statement = p.statement;
+  const query = inner.asPartOf(p, () => readQuery(inner));
+  p.next();
+  return query;
 }
 
 function runText(p: Parser, text: string, first: number): void {

@@ -1,4 +1,3 @@
-import { readDefinition } from "../ddl/columns.ts";
 import { readOutput } from "../expressions/expression.ts";
 import { readType } from "../expressions/types.ts";
 import { STATEMENT_WORDS, words } from "../keywords.ts";
@@ -6,6 +5,7 @@ import { readTableName, skipToComma } from "../names.ts";
 import { Block, type Parser } from "../parser.ts";
 import { readQuery, startsAnyQuery } from "../queries/query.ts";
 import { Kind } from "../tokens.ts";
+import { declareTableVariable } from "./declarations.ts";
 import { parserOfString } from "./quoted-sql.ts";
 import { readStatements } from "./script.ts";
 import { skipStatement } from "./skipping.ts";
@@ -45,6 +45,11 @@ export function readRoutine(p: Parser): void {
     }
     p.take("return");
     readReturned(p);
+  }
+  const result = p.statement.writes?.at(-1);
+  if (kind !== "procedure" && result?.temporary && result.query) {
+    p.reading.functions ??= new Map();
+    p.reading.functions.set(name, result.name);
   }
   p.block = outer;
   skipStatement(p);
@@ -117,7 +122,7 @@ function skipToBody(p: Parser): boolean {
       const name = p.peek();
       p.next(3);
       declareVariable(p, name);
-      p.write({ name, line: p.line(), mode: "declare", temporary: true, columns: readDefinition(p).columns });
+      declareTableVariable(p, name);
     } else if (p.is("return") && p.syntax.declareSections && p.isName(1) && isReturnType(p)) {
       p.next();
       readType(p);

@@ -1,5 +1,5 @@
 import type { Query } from "../../model/query.ts";
-import { readAlter, readDrop, readRename } from "../ddl/alter.ts";
+import { readAlter, readDrop, readRename, readTruncate } from "../ddl/alter.ts";
 import { readCreate } from "../ddl/create.ts";
 import { readCache, readCreateTable } from "../ddl/create-table.ts";
 import { readFrom } from "../from/joins.ts";
@@ -24,7 +24,7 @@ import { assignVariables, holdRows } from "./variables.ts";
 /** Statements that move no data between tables. */
 const WITHOUT_LINEAGE = words(`
   grant revoke deny analyze analyse vacuum optimize comment commit rollback savepoint release start abort show describe
-  desc truncate refresh msck repair reset unset lock unlock checkpoint reindex cluster discard listen unlisten notify
+  desc refresh msck repair reset unset lock unlock checkpoint reindex cluster discard listen unlisten notify
   deallocate close move pragma install attach detach uncache clear add list ls remove rm undrop print raise raiserror
   throw goto break continue leave iterate exit null signal resignal get waitfor dbcc backup save revert reconfigure
   kill flush check checksum purge help reassign security fsck reorg generate sync summarize enable disable
@@ -45,6 +45,7 @@ function readerOf(word: string): Reader | undefined {
       create: readCreate,
       alter: readAlter,
       drop: readDrop,
+      truncate: readTruncate,
       rename: readRename,
       cache: readCache,
       copy: readCopy,
@@ -82,8 +83,10 @@ export function readStatement(p: Parser): void {
   else if (!reader && word !== "select" && control.takeLabel(p)) return;
   else if (word === "update" && next === "statistics") skipStatement(p, 2);
   else if (startsAnyQuery(p) || startsChange(p)) readDataStatement(p);
-  else if (reader) reader(p);
-  else if (startsApplyChanges(p)) readApplyChanges(p);
+  else if (reader) {
+    if (word.startsWith("else") || word === "elsif") p.block.arms++;
+    reader(p);
+  } else if (startsApplyChanges(p)) readApplyChanges(p);
   else if (word === "replace" && p.take(word)) readCreateTable(p, new Set());
   else if (word === "load" && (next === "data" || next === "xml")) readLoad(p);
   else if (word === "export" && (next === "data" || (next === "table" && p.peek(2) !== "metadata"))) readExport(p);

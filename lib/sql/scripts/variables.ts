@@ -1,4 +1,4 @@
-import type { Output, Query } from "../../model/query.ts";
+import type { Output, Query, Select } from "../../model/query.ts";
 import { readOutput } from "../expressions/expression.ts";
 import { readsTables, type Terms } from "../expressions/terms.ts";
 import { hashOf, SUBQUERY } from "../fingerprint.ts";
@@ -27,7 +27,7 @@ export function declareVariable(p: Parser, name: string, ...holders: Holder[]): 
   p.block.variables.set(name, { holders, assigned: holders.length > 0 });
 }
 
-function heldValue({ table, column }: Holder, field: string | undefined, line: number): Query {
+function heldValue({ table, column }: Holder, field: string | undefined, line: number): Select {
   const source = tableSource({ name: table, line });
   const name = column ?? field;
   return name === undefined ? selectAll(source) : selectOf([source], [columnOutput([name], line)]);
@@ -41,8 +41,26 @@ export function useVariable(p: Parser, terms: Terms, path: string[]): number | u
   if (variable === undefined) return undefined;
   if (field !== undefined && p.queryDepth > 0 && variable.holders.length === 0 && !p.block.records.has(name))
     return undefined;
+  if (p.queryDepth > 0 && variable.holders.length === 0 && field !== undefined && /^(?:new|old)$/.test(name))
+    p.untraced(`${name.toUpperCase()} is a row of whichever table has this trigger`);
   for (const holder of variable.holders) terms.addSubquery(heldValue(holder, field, p.line()));
   return variable.holders.length > 0 ? SUBQUERY : hashOf(name);
+}
+
+/** A bare name in a query, which only the tracer can tell from a column. */
+export function useVariableOrColumn(p: Parser, terms: Terms, name: string): number | undefined {
+  const holders = p.block.variables.get(name)?.holders;
+  if (holders === undefined) return undefined;
+  const values = holders.map((holder) => heldValue(holder, undefined, p.line()));
+  for (const value of values.length > 0 ? values : [selectOf([], [])]) terms.addSubquery({ ...value, variable: name });
+  terms.name = name;
+  return holders.length > 0 ? SUBQUERY : hashOf(name);
+}
+
+/** A call of a function that this file defines has what the function selects among its sources. */
+export function useFunction(p: Parser, terms: Terms, name: string): void {
+  const table = p.reading.functions?.get(name);
+  if (table !== undefined) terms.addSubquery(heldValue({ table }, undefined, p.line()));
 }
 
 /** Keeps a query's rows in a new temporary table, and gives its name. */

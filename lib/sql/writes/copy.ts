@@ -8,6 +8,7 @@ import { readQuery, readSubquery, startsAnyQuery } from "../queries/query.ts";
 import { parserOfString } from "../scripts/quoted-sql.ts";
 import { skipStatement } from "../scripts/skipping.ts";
 import { Kind } from "../tokens.ts";
+import { readAssignments } from "./assignments.ts";
 import { targetOf } from "./target.ts";
 
 const STREAMS = words("stdin stdout pstdin pstdout");
@@ -39,6 +40,7 @@ function readCopyInto(p: Parser): void {
   const write: Write = targetOf(p, table, table.path ? "create" : "insert");
   if (p.takeAll("by", "position")) write.mode = "insert";
   if (p.is("(")) write.columns = readColumnList(p);
+  if (write.columns) write.spellOut = true;
   while (!p.is("from") && !p.atEnd()) p.skip();
   // With no FROM, Snowflake loads from the table's own stage.
   if (!p.take("from")) write.query = selectAll(tableSource(pathName(`@%${table.name}`, table.line)));
@@ -70,9 +72,15 @@ function readFile(p: Parser): TableMention | undefined {
   return pathName(p.textFrom(first), line);
 }
 
-function load(p: Parser, table: TableMention, columns: string[] | undefined, file: TableMention | undefined): void {
-  const write: Write = targetOf(p, table, "insert");
-  if (columns) write.columns = columns;
+function load(
+  p: Parser,
+  table: TableMention,
+  columns: string[] | undefined,
+  file: TableMention | undefined,
+  temporary = false,
+): void {
+  const write: Write = targetOf(p, table, "insert", temporary);
+  if (columns) Object.assign(write, { columns, spellOut: true });
   if (file) write.query = selectAll(tableSource(file));
   p.write(write);
 }
@@ -111,10 +119,23 @@ export function readLoad(p: Parser): void {
     while (!p.takeAll("from", "files")) p.skip();
     files.push(...readOption(p, "uris"));
   }
-  for (const file of files)
-    p.write({ ...targetOf(p, table, "insert", temporary), query: selectAll(tableSource(file)) });
+  const columns = p.syntax.definitionsMatchByName ? readLoadedColumns(p) : undefined;
+  for (const file of files) load(p, table, columns, file, temporary);
   if (files.length === 0) p.untraced("the files that it loads are known only at run time");
   skipStatement(p);
+}
+
+/** MySQL's `(a, @b) SET c = @b * 2` fills `a` and `c`. */
+function readLoadedColumns(p: Parser): string[] | undefined {
+  while (!p.atEnd() && (!p.is("(") || p.peek(-1) === "partition")) p.skip();
+  if (!p.take("(")) return undefined;
+  const columns: string[] = [];
+  for (; !p.take(")"); p.take(",")) {
+    if (p.kind === Kind.Variable) p.next();
+    else columns.push(p.name());
+  }
+  if (p.take("set")) for (const { path } of readAssignments(p)) columns.push(...path.slice(-1));
+  return columns;
 }
 
 /** The paths that an option has among those in parentheses: `(format = 'CSV', uris = ['a', 'b'])`. */

@@ -10,6 +10,7 @@ import { startsAnyQuery } from "../queries/query.ts";
 import { readTop } from "../queries/select.ts";
 import { readValues } from "../queries/values.ts";
 import { readWholeQuery } from "../queries/whole-query.ts";
+import { readExecutedQuery } from "../scripts/quoted-sql.ts";
 import { skipStatement } from "../scripts/skipping.ts";
 import { Kind } from "../tokens.ts";
 import { assignedColumn, readAssignments } from "./assignments.ts";
@@ -50,6 +51,7 @@ export function readInsertHead(p: Parser): { write: Write; alias: string | undef
   }
   if (write.columns?.length === 0) delete write.columns;
   for (const name of dynamic) if (write.columns && !write.columns.includes(name)) write.columns.push(name);
+  if (!write.columns && dynamic.length > 0) write.lastColumns = dynamic;
   return { write, alias };
 }
 
@@ -90,9 +92,11 @@ export function readInsert(p: Parser, returning: Returning): Select {
   returning.read(p);
   p.write(write);
   if (p.is("exec") || p.is("execute")) {
-    p.untraced("the rows come from a procedure or from dynamic SQL");
-    p.next();
-    skipStatement(p);
+    write.query = readExecutedQuery(p);
+    if (write.query === undefined) {
+      p.untraced("the rows come from a procedure or from dynamic SQL");
+      skipStatement(p, 1);
+    }
   } else if (p.take("set")) {
     write.byName = true;
     write.query = selectOf([], readSetList(p, write, alias));

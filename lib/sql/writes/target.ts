@@ -36,12 +36,13 @@ export interface BaseTable {
   columnName(column: string): string;
 }
 
-/** T-SQL and Oracle can change a table through a CTE or a subquery over it. */
-export function baseTableOf(p: Parser, source: Source): BaseTable {
+/** T-SQL and Oracle can change a table through a CTE or a subquery over it. Of a join, it is the one with `changed`. */
+export function baseTableOf(p: Parser, source: Source, changed?: string): BaseTable {
   const ctes = p.statement.ctes ?? [];
   const renamings: Map<string, string | undefined>[] = [];
   let visible = ctes.length;
   let current = source;
+  let column = changed;
   for (;;) {
     const name = current.kind === "table" ? current.name : undefined;
     const index = ctes.findIndex((cte, position) => position < visible && cte.name === name);
@@ -50,22 +51,26 @@ export function baseTableOf(p: Parser, source: Source): BaseTable {
       if (current === source) current.target = true;
       return {
         table: mentionOf(current),
-        columnName: (column) => renamings.reduce((found, renaming) => renaming.get(found) ?? found, column),
+        columnName: (first) => renamings.reduce((found, renaming) => renaming.get(found) ?? found, first),
       };
     }
     if (query?.kind !== "select") p.refuse("the target of this change is not a table");
     if (query.from[0] === undefined) {
       // `UPDATE OPENQUERY(server, '…')`: the function has been listed as untraced, and no table can be named.
       if (p.statement.untraced === undefined) p.refuse("the target of this change is not a table");
-      return { table: { name: "#remote", line: source.line }, columnName: (column) => column };
+      return { table: { name: "#remote", line: source.line }, columnName: (same) => same };
     }
-    if (query.from.length > 1) p.untraced("a change made through a join is traced to the join's first table");
     const outputs = query.outputs.filter(
       (output): output is Output => !("star" in output) && output.text === undefined,
     );
     renamings.push(new Map(outputs.map((output) => [nameOf(output) ?? "", output.refs[0]?.at(-1)])));
     if (index >= 0) visible = index;
-    current = query.from[0];
+    const path = outputs.find((output) => nameOf(output) === column)?.refs[0];
+    const holder = path && path.length > 1 ? findSource(query.from, path.at(-2) ?? "") : undefined;
+    if (!holder && query.from.length > 1)
+      p.untraced("a change made through a join is traced to the join's first table");
+    column = path?.at(-1) ?? column;
+    current = holder ?? query.from[0];
   }
 }
 

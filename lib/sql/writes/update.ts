@@ -40,7 +40,7 @@ export function readUpdate(p: Parser, returning: Returning): Select {
     changes.set(source, outputs);
   }
   for (const [source, outputs] of changes) {
-    const { table, columnName } = baseTableOf(p, source);
+    const { table, columnName } = baseTableOf(p, source, outputs[0]?.name);
     for (const output of outputs) output.name = columnName(output.name ?? "");
     p.write({ ...targetOf(p, table, "update"), byName: true, query: { ...scope, outputs } });
   }
@@ -106,6 +106,7 @@ function adopt(p: Parser, target: Source, scope: Select): Source {
   const byTable = p.syntax.updatableCtes && sameTable.length === 1 ? sameTable[0] : undefined;
   const found = name === undefined ? undefined : (findSource(scope.from, name) ?? byTable);
   if (found === undefined) {
+    if (scope.from[0]) scope.from[0].apart = true;
     scope.from.unshift(target);
     return target;
   }
