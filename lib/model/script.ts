@@ -35,6 +35,8 @@ export interface Write extends WriteTarget {
   widens?: true;
   /** `PARTITION (day = '2024-05-01')`: filled from these, and skipped when the query is mapped by position. */
   partition?: Output[];
+  /** With `byName`: outputs that the target lacks are left out, as by MERGE's `SET *` without schema evolution. */
+  dropsExtra?: true;
   /** `PARTITION (day)` with no column list: the query's last columns fill these. */
   lastColumns?: string[];
   /** `COPY t (a, b) FROM 'file'`: each listed column gets an edge, although the source's columns are not known. */

@@ -31,6 +31,7 @@ function targetOf({
   columns: _columns,
   byName: _byName,
   partition: _partition,
+  dropsExtra: _dropsExtra,
   lastColumns: _lastColumns,
   spellOut: _spellOut,
   generated: _generated,

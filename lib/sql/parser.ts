@@ -6,6 +6,7 @@ import type { Syntax } from "./dialects.ts";
 import type { PathCandidate } from "./from/implicit-unnest.ts";
 import { MAX_EXPANSION } from "./limits.ts";
 import type { Into } from "./queries/into.ts";
+import { noteTemporary, type Temporary } from "./scripts/temporaries.ts";
 import type { Variable } from "./scripts/variables.ts";
 import type { Tokens } from "./tokens.ts";
 
@@ -26,7 +27,7 @@ export interface Reading {
   /** Numbers the temporary tables that hold variables. */
   assignments: number;
   /** The temporary tables that exist now, each with its definition. */
-  temporaries?: Map<string, { write: Write; block: Block; arm: number | undefined }>;
+  temporaries?: Map<string, Temporary>;
   /** The functions whose value is a query, each with the temporary table that holds it. */
   functions?: Map<string, string>;
   /** Characters of SQL that may still be read out of strings, since one variable can be run many times. */
@@ -54,6 +55,8 @@ export class Block {
   branched = false;
   /** Counts each ELSE and its kin. */
   arms = 0;
+  /** Writes that wait for END IF, to put back what an earlier arm left in a temporary table. */
+  readonly afterIf: Write[] = [];
 }
 
 export class Parser extends Cursor {
@@ -122,25 +125,19 @@ export class Parser extends Cursor {
   }
 
   hasLater(word: string): boolean {
+    return this.lastPlaceOf(word) >= this.at;
+  }
+
+  lastPlaceOf(word: string): number {
     const last = this.lastPlaces.get(word) ?? this.tokens.words.lastIndexOf(word);
     this.lastPlaces.set(word, last);
-    return last >= this.at;
+    return last;
   }
 
   write(write: Write): void {
     this.statement.writes ??= [];
-    const defines = write.temporary && (write.mode === "create" || write.mode === "declare");
-    this.statement.writes.push(defines ? this.defineTemporary(write) : write);
-  }
-
-  /** What both IF and ELSE create holds the rows of either. */
-  private defineTemporary(write: Write): Write {
-    const { block, reading } = this;
-    reading.temporaries ??= new Map();
-    const earlier = reading.temporaries.get(write.name);
-    reading.temporaries.set(write.name, { write, block, arm: block.branched ? block.arms : undefined });
-    const isAlternative = earlier?.block === block && earlier.arm === block.arms - 1 && write.mode === "create";
-    return isAlternative ? { ...write, mode: "insert", ...(!write.columns && { byName: true }) } : write;
+    this.statement.writes.push(write);
+    if (write.temporary && (write.mode === "create" || write.mode === "declare")) noteTemporary(this, write);
   }
 
   /** Counts what lowering repeats, so that a short statement cannot make a vast record. */

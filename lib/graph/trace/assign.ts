@@ -3,7 +3,10 @@ import { STAR } from "../graph.ts";
 import { align, anyOf } from "./positions.ts";
 import { type Column, doubted, listed, mayHold, merged, pick } from "./relation.ts";
 
-export type WriteRules = Pick<Write, "mode" | "columns" | "byName" | "widens" | "lastColumns" | "spellOut">;
+export type WriteRules = Pick<
+  Write,
+  "mode" | "columns" | "byName" | "widens" | "dropsExtra" | "lastColumns" | "spellOut"
+>;
 
 export interface Assigned {
   /** Each named for the target's column that it fills. */
@@ -41,6 +44,7 @@ export function assign(
     assigned = byPosition(outputs, filled, "table", spellOut);
   } else if (write.lastColumns && !write.byName) assigned = { columns: withLastNames(outputs, write.lastColumns) };
   else assigned = { columns: known ? byKnownName(outputs, known, !defines) : [...outputs] };
+  if (write.dropsExtra && known) assigned.columns = assigned.columns.filter(({ name }) => known.includes(name));
   return { ...assigned, columns: [...assigned.columns, ...fixed] };
 }
 

@@ -37,6 +37,8 @@ const emptyColumns = (names: readonly string[]): Column[] => names.map((name) =>
 /** The columns of a temporary table that nothing has filled yet. */
 export function declaredColumns(names: readonly string[], generated: Write["generated"], place: TaskPlace): Column[] {
   return emptyColumns(names).map((column) => {
+    if (column.name === STAR)
+      return unknownColumn(STAR, "a temporary table takes its shape from columns that are not known");
     const found = generated?.find(({ name }) => name === column.name);
     if (!found) return column;
     return found.computed

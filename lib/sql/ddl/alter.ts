@@ -14,6 +14,8 @@ import type { Parser } from "../parser.ts";
 import { readQuery, startsAnyQuery } from "../queries/query.ts";
 import { readRoutine, readTrigger } from "../scripts/routines.ts";
 import { endsSkipping, skipStatement } from "../scripts/skipping.ts";
+import { emptyTemporary } from "../scripts/temporaries.ts";
+import { Kind } from "../tokens.ts";
 import { targetOf } from "../writes/target.ts";
 import { readDefinition, startsConstraint } from "./columns.ts";
 
@@ -194,19 +196,10 @@ export function readDrop(p: Parser): void {
   skipStatement(p);
 }
 
-/** A temporary table that is surely emptied keeps its columns and loses their sources. */
 export function readTruncate(p: Parser): void {
   p.next();
   p.take("table");
-  const defined = p.block.branched ? undefined : p.reading.temporaries?.get(p.word)?.write;
-  if (defined && !/^(?:\.|partition|with)$/.test(p.peek())) {
-    const table = readTableName(p);
-    const { generated } = defined;
-    p.write({
-      ...targetOf(p, table, "declare", true),
-      query: selectAll(tableSource(table)),
-      ...(generated && { generated }),
-    });
-  }
+  if (p.reading.temporaries?.has(p.word) && !/^(?:\.|partition|with)$/.test(p.peek()))
+    emptyTemporary(p, readTableName(p));
   skipStatement(p);
 }

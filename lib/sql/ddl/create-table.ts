@@ -65,7 +65,10 @@ export function readTableBody(p: Parser, write: Write): void {
     ) {
       copyFrom(write, readTableName(p));
       skipTableOptions(p);
-    } else if (p.take("like") || p.takeAll("partition", "of")) copyFrom(write, readTableName(p));
+    } else if (p.take("like")) {
+      copyFrom(write, readTableName(p));
+      write.mode = likeMode(write);
+    } else if (p.takeAll("partition", "of")) copyFrom(write, readTableName(p));
     else if (p.is("flow") && p.take("flow")) readOwnFlow(p, write);
     else if (p.takeAll("partitioned", "by") && p.is("(")) partitions.push(...readPartitionColumns(p));
     else if (p.is("inherits") || (p.is("using") && p.peek() === "template")) {
@@ -105,11 +108,14 @@ function readColumns(p: Parser, write: Write): void {
   if (generated.length > 0) write.generated = generated;
   if (like.length === 0) write.columns = columns;
   else {
-    write.mode = "create";
+    write.mode = likeMode(write);
     const added = columns.map((name) => constantOutput(name, "NULL", line));
     write.query = selectOf(like.map(tableSource), [{ star: true, line }, ...added]);
   }
 }
+
+/** A temporary table is traced through, and no rows come that way from the table whose shape it has. */
+const likeMode = ({ temporary }: Write): Write["mode"] => (temporary ? "declare" : "create");
 
 function copyFrom(write: Write, table: TableMention): void {
   write.mode = "create";

@@ -30,6 +30,7 @@ export function readOperand(p: Parser, terms: Terms): number {
 function readValue(p: Parser, terms: Terms): number {
   switch (p.kind) {
     case Kind.Number:
+      if (p.syntax.prefixAliases && p.peek(-1) === "#") terms.refs.push([`#${p.tokens.slice(p.at)}`]);
       return p.takePrint();
     case Kind.String: {
       let print = p.takePrint();

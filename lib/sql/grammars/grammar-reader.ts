@@ -21,7 +21,7 @@ export async function grammarReader(syntax: Syntax): Promise<OtherReader> {
   let budget = MOST_TOKENS_IN_FILE;
   const read = (p: Parser): Query | undefined => {
     const { at: first, depth, deepest, queryDepth } = p;
-    const shape = budget > 0 && p.block.variables.size === 0 ? measure(p) : undefined;
+    const shape = budget > 0 && p.block.variables.size === 0 && !p.reading.functions ? measure(p) : undefined;
     if (shape === undefined) return undefined;
     budget -= shape.cost;
     let query: Query | undefined;

@@ -57,7 +57,7 @@ function starOf(p: Parser, { name: _, ...value }: Output): Star {
   const [star] = value.stars ?? [];
   if (readAlias(p) !== undefined) p.untraced(`the names given to ${value.text} are known only at run time`);
   if (value.print === STAR && star) return star;
-  return { star: true, line: value.line, value };
+  return { star: true, line: value.line, value, ...(repeatsForColumns(value.text ?? "") && { each: true }) };
 }
 
 /** T-SQL's `total = a + b` and `@total = a + b`, and DuckDB's `total: a + b`. */

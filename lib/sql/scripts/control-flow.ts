@@ -30,6 +30,7 @@ export function readBegin(p: Parser): void {
 }
 
 export function readEnd(p: Parser): void {
+  if (p.peek() === "if") for (const write of p.block.afterIf.splice(0)) p.write(write);
   p.next();
   const closesControl =
     ENDINGS.has(p.word) && !(p.syntax.optionalSemicolons && /^(?:if|while)$/.test(p.word) && p.peek() !== ";");

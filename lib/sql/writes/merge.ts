@@ -19,13 +19,14 @@ interface Merge extends BaseTable {
   clauses: Clause[];
   /** Tokens before the first WHEN, which each write repeats at most. */
   size: number;
+  evolves: boolean;
 }
 
 export function readMerge(p: Parser): Select {
   p.next();
   const scope = selectOf([], []);
   readTop(p, scope);
-  p.takeAll("with", "schema", "evolution");
+  const evolves = p.takeAll("with", "schema", "evolution");
   p.take("into");
   const target = readSource(p, [], false);
   const base = baseTableOf(p, target);
@@ -42,7 +43,7 @@ export function readMerge(p: Parser): Select {
     clauses.push(readClause(p, "join"));
   }
 
-  const merge = { ...base, target, sources, clauses, size: p.at - conditionStart + sources.length };
+  const merge = { ...base, target, sources, clauses, evolves, size: p.at - conditionStart + sources.length };
   if (p.takeAll("remove", "duplicates")) {
     p.write({
       ...targetOf(p, base.table, "insert"),
@@ -84,7 +85,7 @@ function readWhen(p: Parser, merge: Merge): void {
   } while (p.is("delete") && p.peek() === "where");
 }
 
-type Action = Pick<Write, "mode" | "columns" | "byName"> & { outputs: Projection[] };
+type Action = Pick<Write, "mode" | "columns" | "byName" | "dropsExtra"> & { outputs: Projection[] };
 
 function readAction(p: Parser, merge: Merge): Action | undefined {
   if (p.take("delete")) return { mode: "delete", outputs: [] };
@@ -99,7 +100,11 @@ function readAction(p: Parser, merge: Merge): Action | undefined {
   const hasSet = mode === "update" && p.take("set");
   const of = merge.sources.length === 1 && merge.sources[0] ? qualifierOf(merge.sources[0]) : undefined;
   const all: Projection = of === undefined ? { star: true, line } : { star: true, line, of: [of] };
-  if (p.is("*")) return { mode, byName: true, outputs: [{ ...readStar(p), ...all }] };
+  if (p.is("*")) {
+    // Delta's `schema.autoMerge.enabled` setting turns evolution on for the session.
+    const evolves = merge.evolves || p.lastPlaceOf("automerge") >= 0;
+    return { mode, byName: true, ...(!evolves && { dropsExtra: true }), outputs: [{ ...readStar(p), ...all }] };
+  }
   if (p.takeAll("all", "by", "name") || p.takeAll("by", "name")) return { mode, byName: true, outputs: [all] };
   if (hasSet) {
     const qualifiers = [merge.target.alias, lastPart(merge.table.name)];

@@ -8,6 +8,7 @@ import { lastPart } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { readQueryTail } from "../queries/clauses.ts";
 import { readTop } from "../queries/select.ts";
+import { emptyTemporary } from "../scripts/temporaries.ts";
 import { assignedColumn, readAssignments } from "./assignments.ts";
 import type { Returning } from "./change.ts";
 import { baseTableOf, findSource, targetOf } from "./target.ts";
@@ -74,6 +75,9 @@ export function readDelete(p: Parser, returning: Returning): Select {
     targets = named.from.map((source) => adopt(p, source, scope));
   } else Object.assign(scope, named);
   readFilter(p, scope);
+  const [only, other] = scope.from;
+  const takesAll = only?.kind === "table" && !other && !scope.clauses && scope.print === undefined;
+  if (takesAll && p.queryDepth === 1 && !p.is("returning") && emptyTemporary(p, only)) return scope;
   for (const source of targets)
     p.write({ ...targetOf(p, baseTableOf(p, source).table, "delete"), query: { ...scope } });
   if (targets.length > 1) readEachOther(p, targets);
