@@ -1,3 +1,4 @@
+import { groupBy } from "../model/collections.ts";
 import type { Change, EdgeChange, Impact, Place } from "../model/impact.ts";
 import { oneLine } from "./escape.ts";
 import { impactMarkdown } from "./impact-markdown.ts";
@@ -18,9 +19,12 @@ const placed = (place: Place): string => `${whereIs(place)}${place.owner ? `, ow
 
 function impactText(impact: Impact): string {
   const { changes, edges, incomplete, truncated } = impact;
+  const followers = groupBy(changes, ({ follows }) => follows);
   const lines = [
     `${summary(impact)}.`,
-    ...changes.filter((change) => !change.follows).flatMap((change) => changeLines(change, changes)),
+    ...changes
+      .filter((change) => !change.follows)
+      .flatMap((change) => changeLines(change, followers.get(change.name) ?? [])),
   ];
   if (edges.length > 0) lines.push("", edgeCounts(impact));
   const gaps = incomplete.map((gap) => `  ${gap.task}  ${whereIs(gap)}  ${gap.reason}`);
@@ -36,9 +40,8 @@ function impactText(impact: Impact): string {
     .join("\n");
 }
 
-function changeLines(change: Change, all: readonly Change[]): string[] {
+function changeLines(change: Change, followers: readonly Change[]): string[] {
   const { severity, subject, name, at, before, after, readers, downstream } = change;
-  const followers = change.change === "added" ? [] : all.filter((other) => other.follows === name);
   return [
     "",
     `${severity}: ${subject === "column" || subject === "table" ? `${subject} ` : ""}${name} ${predicate(change)}${at ? `  (${placed(at)})` : ""}`,
