@@ -31,7 +31,7 @@ export interface LinkContext {
 export interface Format {
   /** Readers of its own. Each name starts with the format's name and a hyphen. */
   readers?: Reader[];
-  /** Path → reader id, for each file that `link` needs. Marker files and `headwater.yaml` are always read as YAML. */
+  /** Path → reader id, for each file that `link` needs. Marker files that it leaves out, and `headwater.yaml`, are read as YAML. */
   plan(projects: Project[], context: PlanContext): Promise<Map<string, string>>;
   /** Here a project's `paths` are only those planned. Bad input becomes diagnostics and costs only its own task. */
   link(projects: Project[], context: LinkContext): Promise<ProjectFacts[]>;

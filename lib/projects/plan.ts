@@ -29,12 +29,11 @@ export async function planFiles(
   const visible = paths.filter((path) => !rules.ignores(path));
 
   const { projects, markers } = await discover(visible, (path) => context.read(path, yamlReader), options);
-  const planned: [string, string][] = [];
+  const planned = markers.map((path): [string, string] => [path, yamlReader.name]);
   for (const [entry, own] of groupBy(projects, (project) => project.format)) {
     const { format } = await entry.load();
     for (const file of await format.plan(own, context)) planned.push(file);
   }
-  for (const path of markers) planned.push([path, yamlReader.name]);
   const readers = new Map(planned);
   return new Map(
     visible.sort().flatMap((path) => (readers.has(path) ? [[path, readers.get(path) ?? ""] as const] : [])),

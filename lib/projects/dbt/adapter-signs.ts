@@ -18,9 +18,9 @@ const SIGNS = Object.entries({
   redshift: /[(,+]\s*(dist|sort_type)"?\s*[=:]\s*["']/i,
 });
 
-/** Jinja, comments and strings, which are skipped; then `"text"`, with what before it makes it a name in any dialect. */
+/** JSON in a `set` block, Jinja, comments and strings, which are skipped; then `"text"`, with what before it makes it a name in any dialect. */
 const TOKENS =
-  /\{\{[\s\S]*?(?:\}\}|$)|\{%[\s\S]*?(?:%\}|$)|--.*|\/\*[\s\S]*?(?:\*\/|$)|'[^']*'|(\.|\b(?:as|from|join)\s+)?("[^"]*")/gi;
+  /\{%-?\s*set\s+\w+\s*-?%\}\s*(?:\[|\{\s*")[\s\S]*?(?:endset|$)|\{\{[\s\S]*?(?:\}\}|$)|\{%[\s\S]*?(?:%\}|$)|--.*|\/\*[\s\S]*?(?:\*\/|$)|'[^']*'|(\.|\b(?:as|from|join)\s+)?("[^"]*")/gi;
 
 interface Guess {
   adapter?: string;

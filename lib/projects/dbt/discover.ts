@@ -8,7 +8,7 @@ import { stemOf } from "../paths.ts";
 import { blocksIn } from "./blocks.ts";
 import { listOf, mergeConfigs } from "./config.ts";
 import type { Node } from "./node.ts";
-import { filesIn, type Package, propertiesFiles } from "./settings.ts";
+import { filesIn, type Package, propertiesFiles, settingsReader } from "./settings.ts";
 import { ENTRY_KEYS, misspeltKeys, unquotedJinja } from "./yaml-slips.ts";
 
 const SECTIONS = ["models", "seeds", "snapshots", "sources", "exposures", "groups"] as const;
@@ -164,7 +164,7 @@ export function discoverNodes(owner: Package, properties: Properties, link: Link
     ...["on-run-start", "on-run-end"]
       .filter((name) => owner.settings[name])
       .map((name) => {
-        const document = link.record(owner.file, yamlReader)?.documents[0];
+        const document = link.record(owner.file, settingsReader)?.documents[0];
         return newNode("operation", name, owner, owner.file, { line: document ? lineAt(document, [name]) : 1 });
       }),
   ];

@@ -8,14 +8,21 @@ import { installationsOf } from "./installations.ts";
 import { loadWorkspace } from "./load.ts";
 import { packageLists, planProjects } from "./plan.ts";
 import { profilesReader } from "./profiles.ts";
-import { type Package, packageOf, projectFile } from "./settings.ts";
+import { type Package, packageOf, projectFile, settingsReader } from "./settings.ts";
 import { projectFacts } from "./tasks.ts";
 
 export const format: Format = {
-  readers: [docsReader, adaptersReader, profilesReader, ARTIFACT_READERS.catalog, ARTIFACT_READERS.manifest],
+  readers: [
+    settingsReader,
+    docsReader,
+    adaptersReader,
+    profilesReader,
+    ARTIFACT_READERS.catalog,
+    ARTIFACT_READERS.manifest,
+  ],
   plan: planProjects,
   async link(projects, link) {
-    const packages = projects.map((project) => packageOf(project, link.record(projectFile(project), yamlReader)));
+    const packages = projects.map((project) => packageOf(project, link.record(projectFile(project), settingsReader)));
     const listsOf = (owner: Package): YamlRecord[] =>
       packageLists(owner).flatMap((file) => link.record(file, yamlReader) ?? []);
     const workspaces = installationsOf(packages, listsOf).map((installation) => loadWorkspace(installation, link));

@@ -12,7 +12,7 @@ import { type Node, uniqueId } from "./node.ts";
 import { parseNode } from "./parse.ts";
 import { packageLists } from "./plan.ts";
 import { dotted } from "./relation.ts";
-import { filesIn, type Package } from "./settings.ts";
+import { filesIn, type Package, settingsReader } from "./settings.ts";
 import { isEnabled, selectedAs, Workspace } from "./workspace.ts";
 import { misspeltKeys, PROJECT_KEYS, unquotedJinja } from "./yaml-slips.ts";
 
@@ -41,7 +41,7 @@ function readDocs(owner: Package, { link, docs }: Workspace): void {
 
 function nodesOf(owner: Package, workspace: Workspace): Node[] {
   const { link } = workspace;
-  for (const file of [owner.file, ...packageLists(owner)]) workspace.passOn(link.record(file, yamlReader), file);
+  for (const file of packageLists(owner)) workspace.passOn(link.record(file, yamlReader), file);
   checkSettings(owner, workspace);
   const properties = readProperties(owner, link, workspace.diagnostics);
   for (const { name, value } of properties.get("groups") ?? []) workspace.groupOwners.set(name, value.owner ?? name);
@@ -50,7 +50,8 @@ function nodesOf(owner: Package, workspace: Workspace): Node[] {
 
 function checkSettings(owner: Package, workspace: Workspace): void {
   const { root, packages, lacksPackages } = workspace.installation;
-  const record = workspace.link.record(owner.file, yamlReader);
+  const record = workspace.link.record(owner.file, settingsReader);
+  workspace.passOn(record, owner.file);
   const document = record?.documents[0];
   if (owner !== root || record?.diagnostics.length) return;
   const { file, settings } = owner;

@@ -10,7 +10,7 @@ import { docsReader } from "./blocks.ts";
 import { installationsOf } from "./installations.ts";
 import { PACKAGE_LISTS } from "./local-packages.ts";
 import { profilesFile, profilesReader } from "./profiles.ts";
-import { filesIn, type Package, packageOf, projectFile, propertiesFiles } from "./settings.ts";
+import { filesIn, type Package, packageOf, projectFile, propertiesFiles, settingsReader } from "./settings.ts";
 
 export function packageLists({ root, paths }: Project): string[] {
   return PACKAGE_LISTS.map((name) => root + name).filter((file) => paths.includes(file));
@@ -25,14 +25,15 @@ export async function planProjects(projects: Project[], context: PlanContext): P
   for (const project of projects) {
     const owner = packageOf(
       await withoutIgnored(project, context),
-      await context.read(projectFile(project), yamlReader),
+      await context.read(projectFile(project), settingsReader),
     );
     const records = await Promise.all(packageLists(project).map((file) => context.read(file, yamlReader)));
     lists.set(
       owner,
       records.filter((record) => record !== undefined),
     );
-    add([owner.file, ...packageLists(project)], yamlReader);
+    add([owner.file], settingsReader);
+    add(packageLists(project), yamlReader);
   }
   for (const { root, packages } of installationsOf([...lists.keys()], (owner) => lists.get(owner) ?? [])) {
     for (const owner of packages) {

@@ -1,3 +1,4 @@
+import type { Reader } from "../../readers/reader.ts";
 import type { YamlRecord } from "../../readers/yaml.ts";
 import { type Mapping, mappingOf, textOf, textsOf } from "../../yaml/mapping.ts";
 import type { Project } from "../format.ts";
@@ -10,6 +11,12 @@ export interface Package extends Project {
   /** Where each kind of file is kept, with a final slash. */
   folders: Record<"models" | "seeds" | "snapshots" | "macros" | "docs" | "packages", string[]>;
 }
+
+/** dbt reads YAML 1.1, where `use_refunds: no` sets a variable to false. */
+export const settingsReader: Reader<YamlRecord> = {
+  name: "dbt-settings",
+  read: async (text) => (await import("../../yaml/read-yaml.ts")).readYaml(text, { yaml11: true }),
+};
 
 export const projectFile = ({ root }: Project): string => `${root}dbt_project.yml`;
 

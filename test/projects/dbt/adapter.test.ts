@@ -58,6 +58,7 @@ it("warns once that double quotes are read as columns where the signs disagree",
 
 it("says nothing of double quotes that can only be names, or are in strings and comments", async () => {
   const { diagnostics } = await dbtProject({
+    "macros/list.sql": `{% macro list() %}{% set json %}["a", "b"]{% endset %}{% endmacro %}`,
     "models/a.sql": `select o."id" as "Id", '"x"' as b, {{ adapter.quote("c") }} -- "y"\nfrom "raw"."orders" o`,
   });
   assert.deepEqual(diagnostics, []);

@@ -123,3 +123,11 @@ for (const [slip, files, expected] of [
     assert.match(diagnostics[0], expected);
   });
 }
+
+it("reads an unquoted no as false and a quoted one as text, as dbt does", async () => {
+  const { tables } = await dbtProject({
+    "dbt_project.yml": "name: shop\nvars:\n  use_orders: no\n  country: 'no'",
+    "models/a.sql": "select id from {{ var('country') }}.{{ 'orders' if var('use_orders') else 'payments' }}",
+  });
+  assert.deepEqual(tables, ["no.payments > a"]);
+});
