@@ -135,6 +135,19 @@ test("a deleted model breaks those who still refer to it, whatever its table was
   }
 });
 
+test("a star over unknown columns loses a column only where the code shows it", async () => {
+  const base = {
+    "a.sql": "SELECT * FROM ext",
+    "w.sql": "SELECT * FROM a",
+    "b.sql": "SELECT y FROM (SELECT x, y FROM w) s",
+  };
+  const first = async (edits) => headlines(await compare(edits, base))[0];
+  assert.equal(await first({ "a.sql": "SELECT * EXCEPT (y) FROM ext" }), "breaking: column w.y removed");
+  assert.equal(await first({ "b.sql": "SELECT y FROM (SELECT x FROM w) s" }), "breaking: column y in b removed");
+  const moved = await compare({ "a.sql": "SELECT * FROM other" }, { ...base, "a.sql": "SELECT x, y FROM ext" });
+  assert.deepEqual([moved.breaking, moved.incomplete.length > 0], [false, true]);
+});
+
 test("a removed or renamed table breaks its readers", async () => {
   assert.equal(headlines(await compare({ "wide.sql": null }))[0], "breaking: table wide removed");
   const [change] = (await compare({ "wide.sql": null, "broad.sql": BASE["wide.sql"] })).changes;

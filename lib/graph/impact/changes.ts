@@ -1,7 +1,7 @@
 import { at, defined } from "../../model/collections.ts";
 import type { Change } from "../../model/impact.ts";
 import { rowsInto } from "../edge-index.ts";
-import { cell, Field, hasBit, isIndirect, kindOf, NAMES_PASS } from "../edge-rows.ts";
+import { cell, Field, isIndirect, kindOf } from "../edge-rows.ts";
 import { type Graph, STAR } from "../graph.ts";
 import { danglingTable, isMissed, readersOf, readersOfColumn, readersOfTable } from "./readers.ts";
 import {
@@ -15,6 +15,7 @@ import {
   sidesOf,
   textAt,
 } from "./side.ts";
+import { mayComeFromNewSource, mayHold, passesByStar } from "./stars.ts";
 
 export interface Found {
   change: Change;
@@ -107,14 +108,16 @@ function columnChanges(before: Side, after: Side): Found[] {
   const [wasRows, isRows] = [rowsByColumn(before), rowsByColumn(after)];
   const [wasColumns, isColumns] = [at(before.graph.columns, before.table), at(after.graph.columns, after.table)];
   const isListed = (column: string): boolean => is.has(column) && (isColumns.complete || isRows.has(column));
-  const stillPasses = (column: string): boolean =>
-    passesByStar(after, isRows, column, before, wasRows.get(column) ?? []);
+  const stillPasses = (column: string): boolean => passesByStar(before, after, column);
   const isGone = (column: string): boolean => {
     if (isListed(column)) return false;
     if (isColumns.complete) return wasColumns.complete || isDefined(before);
     if (!isDefined(before)) return false;
+    if (isMissed(after, column) && !mayHold(after, column)) return true;
     // An INSERT that no longer fills a column leaves it there. Only a query that lists all that it makes can drop one.
-    return isMissed(after, column) || (wasRows.has(column) && isRows.has(STAR) && !stillPasses(column));
+    return (
+      wasRows.has(column) && isRows.has(STAR) && !stillPasses(column) && !mayComeFromNewSource(before, after, column)
+    );
   };
   const fresh = [...is.keys()].filter(
     (column) => isListed(column) && !was.has(column) && (wasColumns.complete || isRows.has(column)),
@@ -155,26 +158,6 @@ function columnChanges(before: Side, after: Side): Found[] {
     changes.push(found(after, { subject: "rows", change: "changed" }, filter ?? firstRow(after)));
   }
   return changes;
-}
-
-/** `SELECT id FROM a` has become `SELECT * FROM a`. */
-function passesByStar(
-  after: Side,
-  rows: Map<string | undefined, number[]>,
-  column: string,
-  before: Side,
-  oldRows: readonly number[],
-): boolean {
-  const sourceOf = ({ graph }: Side, row: number): string | undefined =>
-    graph.tables[cell(graph.edges, row, Field.source)]?.fullName;
-  const stars = (rows.get(STAR) ?? []).filter(
-    (row) => hasBit(after.graph.edges, row, NAMES_PASS) && !after.graph.starExceptions[row]?.includes(column),
-  );
-  return oldRows.some(
-    (old) =>
-      textAt(before.graph, old, Field.sourceName) === column &&
-      stars.some((row) => sourceOf(after, row) === sourceOf(before, old)),
-  );
 }
 
 function expressionsOf({ graph }: Side, rows: readonly number[] = []): string {
