@@ -60,7 +60,7 @@ export class StepBinder {
     const taskReads = task.reads?.map((ref) => this.declared(ref, ref.name, ref.line ?? task.line, project)) ?? [];
     const binding = { task, index, project, session, taskReads, writesAnything: false };
     const unfilled = task.sql.filter((sql) => !this.addScript(sql, binding) && sql.output);
-    if (task.writes || unfilled.length > 0 || (taskReads.length > 0 && !binding.writesAnything)) {
+    if (task.writes?.length || unfilled.length > 0 || (taskReads.length > 0 && !binding.writesAnything)) {
       const targets = [...(task.writes ?? []), ...unfilled.flatMap((sql) => sql.output ?? [])];
       const writes = targets.map((ref) =>
         this.written(this.declared(ref, ref.name, task.line, project), { mode: "insert", type: ref.type }),
