@@ -79,6 +79,23 @@ test("the element follows its attributes and its CSS properties", async (t) => {
   await page.getByText("It must be a whole number").waitFor();
 });
 
+test("at 400 px, text keeps its size and a long name is whole and in view", async (t) => {
+  const name = "norepinephrine_equivalent_dose";
+  await server.push(
+    "shop",
+    { ...SHOP, "dose.sql": `CREATE TABLE mart.${name} AS SELECT note FROM staging.notes` },
+    { branch: "dose" },
+  );
+  const page = await hostPage(t, element(""));
+  await page.setViewportSize({ width: 416, height: 600 });
+  await set(page, { token: await shortLivedToken(), revision: "dose", table: `mart.${name}`, depth: 3 });
+  const title = page.locator(".start .title");
+  assert.equal(await title.textContent(), name);
+  assert.ok((await title.evaluate((text) => text.getScreenCTM().a)) >= 1);
+  const { x, width } = await title.boundingBox();
+  assert.ok(x > 8 && x + width < 408, `${x} + ${width}`);
+});
+
 test("an expired token is refused, and a fresh one mends that", async (t) => {
   const token = await shortLivedToken();
   server.clock.ahead += 601_000;

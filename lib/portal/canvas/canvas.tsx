@@ -9,6 +9,8 @@ import { LinkShape } from "./link-shape.tsx";
 import { type Focus, type Viewport, viewport } from "./viewport.ts";
 
 const NARROW = 560;
+/** Below these scales names are hard to read, so a larger graph opens on its start instead of whole. */
+const LEAST_SCALE = { narrow: 1, wide: 0.83 };
 const ZOOM_STEP = 1.3;
 const PAN_STEP = 80;
 
@@ -70,7 +72,7 @@ export function Canvas({ diagram, label, subject, chosenLink, handle, onGesture 
       cards.find(({ card }) => card.id === id);
     const [was, is] = [before && boxOf(before.layout, before.anchor), boxOf(layout, before?.anchor)];
     if (was && is && before?.subject === subject && before.width === width) view.panBy(was.x - is.x, was.y - is.y);
-    else view.open(layout, focusOf(layout));
+    else view.open(layout, focusOf(layout), LEAST_SCALE[width < NARROW ? "narrow" : "wide"]);
     // A button that was pressed may be gone, as after a hop, and the keyboard must not lose its place with it.
     if (lastUsed.current?.isConnected === false && document.activeElement === document.body) {
       canvas.current?.focus({ preventScroll: true });

@@ -18,7 +18,7 @@ export const ROW_MARK_WIDTH = 14;
 export function lettering(fontFamily: string, narrow: boolean): Lettering {
   const context = document.createElement("canvas").getContext("2d");
   const indent = narrow ? PADDING : 34;
-  const [least, most] = narrow ? [84, 150] : [150, 300];
+  const [least, most] = narrow ? [84, 340] : [150, 400];
   const widths = new Map<string, number>();
   const measure = (text: string, face: Face): number => {
     if (!context) return text.length * 8;

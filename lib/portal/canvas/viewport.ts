@@ -1,9 +1,7 @@
 import { select } from "d3-selection";
 import { type D3ZoomEvent, zoom, zoomIdentity, zoomTransform } from "d3-zoom";
-import type { Box, Layout } from "../diagram/layout.ts";
+import { type Box, type Layout, MARGIN } from "../diagram/layout.ts";
 
-/** Below this scale names cannot be read, so a larger graph opens on its start instead of whole. */
-const READABLE = 0.72;
 const LARGEST_FIT = 1.1;
 
 export interface Focus {
@@ -14,13 +12,21 @@ export interface Focus {
 export interface Viewport {
   /** The whole graph, however small that makes it. */
   fit(layout: Layout): void;
-  /** As much of the graph as can be read, around the focus. */
-  open(layout: Layout, focus: Focus): void;
+  /** As much of the graph as fits around the focus, at a scale of `leastScale` or more. */
+  open(layout: Layout, focus: Focus, leastScale: number): void;
   zoomBy(factor: number): void;
   /** In the graph's own units. */
   panBy(x: number, y: number): void;
   /** Pans just enough to bring a rectangle of the screen into view. */
   reveal(rectangle: DOMRect, only?: "vertically"): void;
+}
+
+/** Names start at a card's left, so a view that would cut a column there moves to its start, if `heart` stays in sight. */
+function uncutLeft({ cards }: Layout, heart: Box, left: number, width: number): number {
+  const cut = cards.find((box) => box.x - MARGIN < left && left < box.x + box.width);
+  if (!cut) return left;
+  const start = Math.max(cut.x - MARGIN, heart.x + heart.width + MARGIN / 4 - width);
+  return start <= cut.x ? Math.min(start, left) : left;
 }
 
 export function viewport(canvas: SVGSVGElement, scene: SVGGElement): Viewport {
@@ -52,14 +58,15 @@ export function viewport(canvas: SVGSVGElement, scene: SVGGElement): Viewport {
       return (half - within(wanted, 0, layout[size])) * scale;
     };
     const [x, y] = [offset(canvas.clientWidth, "x", "width"), offset(canvas.clientHeight, "y", "height")];
-    behaviour.transform(selection, zoomIdentity.translate(x, y).scale(scale));
+    const left = focus?.heart ? uncutLeft(layout, focus.heart, -x / scale, canvas.clientWidth / scale) : -x / scale;
+    behaviour.transform(selection, zoomIdentity.translate(-left * scale, y).scale(scale));
   };
 
   return {
     fit: (layout) => show(layout, fitting(layout)),
-    open(layout, focus): void {
+    open(layout, focus, leastScale): void {
       const whole = fitting(layout);
-      show(layout, whole >= READABLE ? whole : Math.max(READABLE, Math.min(1, fitting(focus.area))), focus);
+      show(layout, whole >= leastScale ? whole : Math.max(leastScale, Math.min(1, fitting(focus.area))), focus);
     },
     zoomBy: (factor) => behaviour.scaleBy(selection, factor),
     panBy: (x, y) => behaviour.translateBy(selection, x, y),
