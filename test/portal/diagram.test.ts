@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
+import { analyze } from "../../lib/index.ts";
 import { joinLinks } from "../../lib/portal/diagram/diagram.ts";
 import { fold } from "../../lib/portal/diagram/fold.ts";
 import { layOut } from "../../lib/portal/diagram/layout.ts";
 import { lineageDiagram } from "../../lib/portal/diagram/lineage-diagram.ts";
+import { SHOP } from "./shop.ts";
 
 const METRICS = { widthOf: (card) => 100 + 10 * card.id.length, columnGap: 80 };
 const card = (id, layer, rest = {}) => ({
@@ -118,4 +120,36 @@ test("no link passes behind a card, where it would look like an edge of that car
     assert.equal(stretches.length, Number.parseInt(link.target.card, 10) - 1);
     for (const [x, y] of stretches) assert.ok(!cards.some((box) => box.x === x && box.y < y && y < box.y + box.height));
   }
+});
+
+async function ordersScene(rest = {}) {
+  const walked = (await analyze(SHOP)).lineage({ table: "sales.orders", indirect: true });
+  const start = "sales.orders";
+  return { start, walked, onlyPath: false, indirect: false, openings: new Map(), mayHaveMore: () => true, ...rest };
+}
+
+test("the start's indirect edges are drawn at once, and do not hide that values flow too", async () => {
+  const { links } = lineageDiagram(await ordersScene({ indirect: true }));
+  const fromRates = links.filter(({ source }) => source.card === "ref.rates");
+  assert.deepEqual(
+    fromRates.map(({ source, style }) => [source.row, style]),
+    [
+      [undefined, "table"],
+      ["ccy", "indirect"],
+    ],
+  );
+});
+
+test("choosing a table lights what leads to it and from it", async () => {
+  const { links } = lineageDiagram(await ordersScene({ chosen: "ref.rates" }));
+  const lit = links.filter((link) => link.lit).map(({ source, target }) => `${source.card} ${target.card}`);
+  assert.deepEqual(lit.sort(), ["ref.rates sales.orders", "sales.orders mart.daily"]);
+});
+
+test("an external table offers a hop upstream only where jobs were observed", async () => {
+  const scene = await ordersScene();
+  const hops = () => lineageDiagram(scene).cards.find(({ id }) => id === "ref.rates").hops;
+  assert.deepEqual(hops(), []);
+  scene.walked.tables.push({ source: "sales.orders", target: null, task: "DASHBOARD 1", observed: true });
+  assert.deepEqual(hops(), ["upstream"]);
 });

@@ -2,7 +2,7 @@ import type { Lineage, LineageNode } from "../../model/documents.ts";
 import { count } from "../wording.ts";
 import { type Card, type Diagram, type End, joinLinks, type Link, type Side } from "./diagram.ts";
 import { type Edge, edgesOf, locationEdges } from "./lineage-edges.ts";
-import { layersAround, type Pair } from "./reach.ts";
+import { layersAround, type Pair, reach } from "./reach.ts";
 import { readerHeading, tableHeading } from "./table-card.ts";
 
 const FIRST_ROWS = 12;
@@ -36,6 +36,12 @@ export function lineageDiagram(scene: LineageScene): Diagram {
   const litRows = rowsByCard(pathEnds);
   const mentioned = rowsByCard(edges.flatMap((edge) => [edge.source, edge.target]));
 
+  // An indirect edge starts at a row, so the start's own would not be seen among closed cards.
+  const deciding = path ? [] : edges.filter((edge) => isIndirect(edge) && edge.target.card === scene.start);
+  const pinnedRows = path ? litRows : rowsByCard(deciding.map((edge) => edge.source));
+  // No code fills an external table, but a job that was only observed may.
+  const hasObserved = edges.some((edge) => edge.style === "observed");
+
   const layers = layersAround(onlyPath ? (path?.start?.table ?? scene.start) : scene.start, pairsOf(edges));
   const untraced = untracedTables(walked);
   const cards = shown.nodes.map((node): Card => {
@@ -43,9 +49,11 @@ export function lineageDiagram(scene: LineageScene): Diagram {
     const lit = litRows.get(node.name);
     return {
       ...tableHeading(node.name, node.type),
-      ...rowsOf(node, scene, mentioned.get(node.name), lit),
+      ...rowsOf(node, scene, mentioned.get(node.name), pinnedRows.get(node.name)),
       layer,
-      hops: onlyPath ? [] : outwardSides(node, layer).filter((side) => scene.mayHaveMore(node.name, side)),
+      hops: onlyPath
+        ? []
+        : outwardSides(layer, hasObserved || !node.external).filter((side) => scene.mayHaveMore(node.name, side)),
       start: node.name === scene.start,
       chosen: node.name === scene.chosen,
       lit: Boolean(lit),
@@ -59,18 +67,29 @@ export function lineageDiagram(scene: LineageScene): Diagram {
     const [layer, lit] = [layers.get(heading.id) ?? 1, litRows.has(heading.id)];
     cards.push({ ...heading, layer, rows: [], chosen: heading.id === scene.chosen, lit, dim: Boolean(path) && !lit });
   }
+  const links = linksOf(edges, cards, path && pathEdges);
   return {
     cards,
-    links: linksOf(edges, cards, path && pathEdges),
+    links: scene.chosen && !path ? litThrough(scene.chosen, links) : links,
     facts: (path ? pathEdges : edges).map((edge) => edge.fact),
   };
+}
+
+/** Lights all that leads to a card or from it. */
+function litThrough(card: string, links: Link[]): Link[] {
+  const pairs = pairsOf(links);
+  const [before, after] = [reach([card], pairs, "upstream"), reach([card], pairs, "downstream")];
+  return links.map((link) => {
+    const lit = before.has(link.target.card) || after.has(link.source.card);
+    return { ...link, lit, dim: !lit };
+  });
 }
 
 function isIndirect({ fact }: Edge): boolean {
   return fact.kind.startsWith("indirect");
 }
 
-function pairsOf(edges: Edge[]): Pair[] {
+function pairsOf(edges: Pick<Edge, "source" | "target">[]): Pair[] {
   return edges.flatMap(({ source, target }) => (source ? { source: source.card, target: target.card } : []));
 }
 
@@ -90,27 +109,27 @@ function untracedTables({ untraced, tables }: Lineage): Set<string | null> {
   return new Set(tables.filter(({ task }) => tasks.has(task)).map(({ target }) => target));
 }
 
-function outwardSides({ external }: LineageNode, layer: number): Side[] {
+function outwardSides(layer: number, mayBeFed: boolean): Side[] {
   const sides: Side[] = layer >= 0 ? ["downstream"] : [];
-  return layer <= 0 && !external ? ["upstream", ...sides] : sides;
+  return layer <= 0 && mayBeFed ? ["upstream", ...sides] : sides;
 }
 
 function rowsOf(
   node: LineageNode,
   { openings, start, path }: LineageScene,
   mentioned: Set<string> | undefined,
-  lit: Set<string> | undefined,
+  pinned: Set<string> | undefined,
 ): Pick<Card, "rows" | "footer" | "action"> {
-  const names = [...new Set([...node.columns, ...(mentioned ?? []), ...(lit ?? [])])];
+  const names = [...new Set([...node.columns, ...(mentioned ?? []), ...(pinned ?? [])])];
   if (names.length === 0) return { rows: [] };
   const opening = openings.get(node.name) ?? (node.name === start && !path ? "first" : "closed");
   const first = names.length <= FIRST_ROWS + 1 ? names.length : FIRST_ROWS;
   const shown = { closed: 0, first, all: names.length }[opening];
   const rows = names
-    .filter((name, index) => index < shown || lit?.has(name))
+    .filter((name, index) => index < shown || pinned?.has(name))
     .map((name) => ({
       name,
-      lit: lit?.has(name),
+      lit: path && pinned?.has(name),
       chosen: path?.start?.table === node.name && path.start.column === name,
     }));
   const rest = names.length - rows.length;
@@ -124,7 +143,10 @@ function rowsOf(
   };
 }
 
-/** A column's edge is drawn where its rows are shown. Two tables with no such edge between them get a plain one. */
+/**
+ * A column's edge is drawn where its rows are shown. Two tables also get a plain one unless those edges tell all that
+ * flows between them, or are a traced path.
+ */
 function linksOf(edges: Edge[], cards: Card[], pathEdges: Edge[] | undefined): Link[] {
   const rows = new Map(cards.map((card) => [card.id, new Set(card.rows.map((row) => row.name))]));
   const isShown = ({ card, row }: End): boolean => row === undefined || Boolean(rows.get(card)?.has(row));
@@ -134,17 +156,21 @@ function linksOf(edges: Edge[], cards: Card[], pathEdges: Edge[] | undefined): L
   const detailed: Omit<Link, "id">[] = [];
   const plain: Omit<Link, "id">[] = [];
   const readFromCode = new Set<string>();
-  for (const { source, target, style, fact } of edges) {
+  const partlyHidden = new Set<string>();
+  for (const edge of edges) {
+    const { source, target, style, fact } = edge;
     if (!source) continue;
-    if (style !== "observed") readFromCode.add(pairKey(source, target));
+    const pair = pairKey(source, target);
+    if (style !== "observed") readFromCode.add(pair);
     if (source.row !== undefined && isShown(source) && isShown(target)) {
       const lit = onPath.has(JSON.stringify(fact));
       detailed.push({ source, target, style, lit, dim: pathEdges && !lit, facts: [fact] });
-    }
+    } else if (source.row !== undefined && !isIndirect(edge) && !pathEdges) partlyHidden.add(pair);
     const ends = { source: { card: source.card }, target: { card: target.card } };
     plain.push({ ...ends, style: "table", dim: Boolean(pathEdges), facts: [fact] });
   }
   const covered = new Set(detailed.map(({ source, target }) => pairKey(source, target)));
+  for (const pair of partlyHidden) covered.delete(pair);
   const rest = joinLinks(plain)
     .filter(({ source, target }) => !covered.has(pairKey(source, target)))
     .map((link): Link => (readFromCode.has(pairKey(link.source, link.target)) ? link : { ...link, style: "observed" }));
