@@ -33,10 +33,10 @@ export function ExportMenu({ name, facts, drawing }: ExportMenuProps): JSX.Eleme
   const menu = useRef<HTMLDetailsElement>(null);
   const [failure, setFailure] = useState<string>();
   const close = (): void => menu.current?.removeAttribute("open");
-  const exportAs = async (format: "svg" | "png" | "csv"): Promise<void> => {
+  const exportAs = (format: "svg" | "png" | "csv"): void => {
     const handle = drawing?.();
     try {
-      const blob = format === "csv" ? csvOf(facts) : handle && (await (format === "svg" ? svgOf : pngOf)(handle));
+      const blob = format === "csv" ? csvOf(facts) : handle && (format === "svg" ? svgOf : pngOf)(handle);
       if (blob) save(blob, `${name.replace(/[^\p{L}\p{N}_.-]+/gu, "-").slice(0, 120)}.${format}`);
       close();
     } catch (error) {

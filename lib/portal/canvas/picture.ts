@@ -54,9 +54,10 @@ export function svgOf({ scene, layout: { width, height } }: CanvasHandle): Blob 
 }
 
 /** Painted shape by shape, since a host page's policy may forbid loading the SVG as an image. */
-export function pngOf({ scene, layout: { width, height } }: CanvasHandle): Promise<Blob> {
+export function pngOf({ scene, layout: { width, height } }: CanvasHandle): Blob {
   const scale = Math.min(2, LONGEST_SIDE / Math.max(width, height), Math.sqrt(MOST_PIXELS / (width * height)));
-  const canvas = new OffscreenCanvas(Math.ceil(width * scale), Math.ceil(height * scale));
+  const canvas = document.createElement("canvas");
+  [canvas.width, canvas.height] = [Math.ceil(width * scale), Math.ceil(height * scale)];
   const context = canvas.getContext("2d");
   if (!context) throw new Error("this browser cannot draw a PNG; export SVG instead");
   context.fillStyle = backgroundOf(scene);
@@ -65,10 +66,12 @@ export function pngOf({ scene, layout: { width, height } }: CanvasHandle): Promi
     context.setTransform(new DOMMatrix().scale(scale).multiply(figure.matrix));
     paint(context, figure);
   }
-  return canvas.convertToBlob();
+  // `toBlob` encodes in idle time, which on a busy machine comes seconds later.
+  const bytes = atob(canvas.toDataURL().replace(/^.*?,/, ""));
+  return new Blob([Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))], { type: "image/png" });
 }
 
-function paint(context: OffscreenCanvasRenderingContext2D, { element, style }: Figure): void {
+function paint(context: CanvasRenderingContext2D, { element, style }: Figure): void {
   const number = (name: string): number => Number(element.getAttribute(name));
   context.globalAlpha = Number(style.opacity);
   context.fillStyle = style.fill === "none" ? "transparent" : style.fill;
