@@ -5,6 +5,7 @@ import { hub, MARKUP, ODD_NAMES, SHOP } from "./shop.ts";
 import { startServer } from "./test-server.ts";
 
 const [FIRST, SECOND] = ["a".repeat(40), "b".repeat(40)];
+const ON_BRANCH = "c".repeat(40);
 const ORDERS = "#/shop/table?table=sales.orders";
 const AROUND_ORDERS = ["raw.orders, external", "ref.rates, external", "staging.orders", "sales.orders", "mart.daily"];
 let browser: Awaited<ReturnType<typeof launchChromium>>;
@@ -16,7 +17,7 @@ before(async () => {
   await server.push("shop", { ...SHOP, "sales/daily.sql": "" }, { commit: FIRST, webUrl, message: "Convert orders" });
   await server.push("shop", SHOP, { commit: SECOND, webUrl, message: "Add daily totals" });
   const broken = { ...SHOP, "staging/orders.sql": SHOP["staging/orders.sql"].replace("amt AS amount, ", "") };
-  await server.push("shop", broken, { branch: "drop-amount", webUrl });
+  await server.push("shop", broken, { branch: "drop-amount", commit: ON_BRANCH, webUrl });
   await server.push("odd", ODD_NAMES, { options: { dialect: "postgres" } });
   await server.push("hub", hub(300));
 });
@@ -121,6 +122,12 @@ test("the picker shows an earlier commit", async (t) => {
   await page.getByLabel("Showing commit").selectOption(FIRST);
   await expectCards(page, AROUND_ORDERS.slice(0, -1));
   await page.getByText("No task in this repository reads it.").waitFor();
+});
+
+test("a link to another branch's commit does not show it as the default branch's", async (t) => {
+  const page = await visit(t, `${ORDERS}&ref=${ON_BRANCH}`);
+  await page.locator(".card.start").waitFor();
+  assert.equal(await page.getByLabel("Showing branch").inputValue(), "drop-amount");
 });
 
 test("a description's versions are listed, and a later push shows on coming back to the tab", async (t) => {

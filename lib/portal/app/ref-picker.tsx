@@ -24,9 +24,13 @@ export function RefPicker({ label, server, repo, branches, value, onChange }: Re
   const head = headOf(branches, value);
   // A commit does not say which branch it was picked from.
   const [pickedFrom, setPickedFrom] = useState<string>();
-  const branch = head?.branch ?? pickedFrom ?? branches.defaultBranch;
-  const commits = useAnswer(() => listCommits(server, repo, branch), [server, repo, branch, branches]).latest ?? [];
-  const isListed = head || commits.some(({ commit }) => commit === value);
+  const tipOf = branches.branches.filter(({ commit }) => value && commit.startsWith(value)).map((tip) => tip.branch);
+  const branch = head?.branch ?? pickedFrom ?? (tipOf.length === 1 ? tipOf[0] : branches.defaultBranch);
+  const answer = useAnswer(() => listCommits(server, repo, branch), [server, repo, branch, branches]);
+  const commits = answer.latest ?? [];
+  const picked = head ? undefined : commits.find(({ commit }) => value && commit.startsWith(value));
+  const isElsewhere = Boolean(value && !head && !picked);
+  const isBranchUnknown = isElsewhere && Boolean(answer.value);
   const onCommit = (commit: string): void => {
     setPickedFrom(branch);
     onChange(commit || (branch ?? ""));
@@ -34,7 +38,16 @@ export function RefPicker({ label, server, repo, branches, value, onChange }: Re
   return (
     <div class="line-up ref-picker">
       <Icon name="branch" />
-      <select aria-label={`${label} branch`} value={branch} onChange={(event) => onChange(event.currentTarget.value)}>
+      <select
+        aria-label={`${label} branch`}
+        value={isBranchUnknown ? "" : branch}
+        onChange={(event) => onChange(event.currentTarget.value)}
+      >
+        {isBranchUnknown && (
+          <option value="" disabled>
+            Branch
+          </option>
+        )}
         {branches.branches.map(({ branch: name }) => (
           <option key={name} value={name}>
             {name}
@@ -43,11 +56,11 @@ export function RefPicker({ label, server, repo, branches, value, onChange }: Re
       </select>
       <select
         aria-label={`${label} commit`}
-        value={head ? "" : (value ?? "")}
+        value={head ? "" : (picked?.commit ?? value ?? "")}
         onChange={(event) => onCommit(event.currentTarget.value)}
       >
         <option value="">Latest commit</option>
-        {!isListed && value && <option value={value}>{shortCommit(value)}</option>}
+        {isElsewhere && value && <option value={value}>{shortCommit(value)}</option>}
         {commits.map((commit) => (
           <option key={commit.commit} value={commit.commit}>
             {commitText(commit)}
