@@ -1,5 +1,6 @@
+import assert from "node:assert/strict";
 import type { serve } from "../cli/running-server.ts";
-import { eventually } from "../functions/client.ts";
+import { untilPasses } from "../functions/client.ts";
 
 const REPORT = `process.on("SIGUSR2", () => { 
   gc();
@@ -14,7 +15,7 @@ export const REPORTS_MEMORY = ["--expose-gc", "--import", `data:text/javascript,
 export async function memoryOf({ child, output }: Awaited<ReturnType<typeof serve>>) {
   output.stdout = "";
   child.kill("SIGUSR2");
-  await eventually("the server reports its memory", () => /memory .*\n/.test(output.stdout));
+  await untilPasses(() => assert.match(output.stdout, /memory .*\n/));
   const { heapUsed, external, rss, maxRSS } = JSON.parse(/memory (.*)/.exec(output.stdout)?.[1] ?? "");
   return {
     heapAndBuffersMb: Math.round((heapUsed + external) / 2 ** 20),

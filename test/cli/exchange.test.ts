@@ -1,15 +1,14 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { serve } from "@hono/node-server";
 import { sha256 } from "../../functions/bytes.ts";
 import { get, push } from "../functions/client.ts";
 import { testServer } from "../functions/server.ts";
+import { onLoopback } from "../stand-ins/loopback.ts";
 
 const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 const SQL = "CREATE TABLE s.t AS SELECT a.id, x FROM s.a a, s.b b";
@@ -52,10 +51,8 @@ test("export, import, drift and a walk, in one folder", async () => {
 
 test("events and imports go to a server, with the key from the environment", async (t) => {
   const { remote } = testServer({ variables: { HEADWATER_TOKENS: `push:shop:${await sha256("key")}` } });
-  const server = serve({ fetch: remote.fetch, hostname: "127.0.0.1", port: 0 });
-  t.after(() => server.close());
-  await once(server, "listening");
-  const url = `http://127.0.0.1:${server.address().port}`;
+  const { url, close } = await onLoopback(remote.fetch);
+  t.after(close);
   await push({ ...remote, token: "key" }, { "t.sql": SQL });
 
   const send = `export shop --format openlineage --url ${url}`;

@@ -7,7 +7,7 @@ import { after, describe, it } from "node:test";
 import { LIMITS } from "../../functions/limits.ts";
 import { waitForPush } from "../../lib/cli/push/send.ts";
 import { analyze } from "../../lib/index.ts";
-import { columnsAt, eventually, get, push, request } from "../functions/client.ts";
+import { columnsAt, get, push, request, untilPasses } from "../functions/client.ts";
 import { generated, shop } from "../functions/projects.ts";
 import { headwater, serve, writeFiles } from "./running-server.ts";
 
@@ -25,12 +25,12 @@ describe("headwater serve", () => {
     assert.match(await (await fetch(/'(http.*)'/.exec(output.stdout)?.[1] ?? "")).text(), /<- raw\.orders\./);
 
     writeFiles(dir, shop("currency"));
-    await eventually("the edit shows", async () => (await columnsAt(remote, "mart.orders")).includes("currency"));
+    await untilPasses(async () => assert.equal((await columnsAt(remote, "mart.orders")).at(-1), "currency"));
     const status = async () => (await request(remote, "lineage?table=daily", { method: "HEAD" })).status;
     writeFiles(dir, { "new/folder/daily.sql": "SELECT id FROM mart.orders" });
-    await eventually("the new file shows", async () => (await status()) === 200);
+    await untilPasses(async () => assert.equal(await status(), 200));
     rmSync(join(dir, "new"), { recursive: true });
-    await eventually("the deleted file is gone", async () => (await status()) === 404);
+    await untilPasses(async () => assert.equal(await status(), 404));
 
     assert.deepEqual(readdirSync(dir).sort(), Object.keys(shop()).sort());
     assert.match((await headwater(["gc", dir, "--grace", "0"], env)).stdout, /^my-cafe: deleted [1-9]/);
@@ -50,7 +50,7 @@ describe("headwater serve", () => {
     const acknowledged: [number, string][] = [];
     const pushes = Array.from({ length: 12 }, async (_, n) => {
       // The later pushes are held until the first are acknowledged, so that some are always cut off.
-      if (n >= 6) await eventually("two pushes are acknowledged", () => acknowledged.length >= 2);
+      if (n >= 6) await untilPasses(() => assert.ok(acknowledged.length >= 2, "too few are acknowledged"));
       const remote = { server: first.server, repo: "shop", pause: async () => {} };
       const { status } = await push(remote, filesOf(n), { commit: `commit${n}x`, sequence: n });
       if (acknowledged.push([n, status.id]) === 3) await first.kill();

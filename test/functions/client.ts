@@ -46,9 +46,15 @@ export async function columnsAt(remote: Remote, table: string, ref = ""): Promis
   return nodes.find((node: { name: string }) => node.name === table).columns;
 }
 
-export async function eventually(what: string, holds: () => unknown, timeoutMs = 60_000) {
-  for (const deadline = Date.now() + timeoutMs; !(await holds()); ) {
-    if (Date.now() > deadline) throw new Error(`gave up waiting until ${what}`);
-    await new Promise((resume) => setTimeout(resume, 25));
+/** Runs a check until it stops throwing, and throws its last error if it never does. */
+export async function untilPasses(check) {
+  const giveUp = Date.now() + 90_000;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > giveUp) throw error;
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
   }
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import type { Remote } from "../../lib/cli/push/connection.ts";
 import { waitForPush } from "../../lib/cli/push/send.ts";
-import { columnsAt, eventually, get, push, request } from "./client.ts";
+import { columnsAt, get, push, request, untilPasses } from "./client.ts";
 import { shop } from "./projects.ts";
 
 /**
@@ -11,7 +11,7 @@ import { shop } from "./projects.ts";
 export async function pushToQuery(remote: Remote, countRecords: () => Promise<number>) {
   const first = await push(remote, shop(), { commit: "aaaa1111", author: "Data Platform" });
   assert.equal(first.sent, 3);
-  await eventually("events have made three records", async () => (await countRecords()) === 3);
+  await untilPasses(async () => assert.equal(await countRecords(), 3));
   assert.equal((await waitForPush(remote, first.status.id, { timeoutMs: 60_000 })).state, "ready");
 
   const lookup = "lineage?table=mart.orders&column=cents&direction=upstream";
@@ -27,7 +27,7 @@ export async function pushToQuery(remote: Remote, countRecords: () => Promise<nu
 
   const second = await push(remote, shop("currency"), { commit: "bbbb2222" });
   assert.equal(second.sent, 1);
-  await eventually("an event has made the fourth record", async () => (await countRecords()) === 4);
+  await untilPasses(async () => assert.equal(await countRecords(), 4));
   assert.deepEqual(await columnsAt(remote, "mart.orders"), ["id", "cents", "currency"]);
   assert.deepEqual(await columnsAt(remote, "mart.orders", "aaaa"), ["id", "cents"]);
   assert.equal((await get(remote, "dag")).stages.length, 2);

@@ -22,16 +22,3 @@ export async function freePort() {
   await once(server.close(), "close");
   return port;
 }
-
-/** Runs a check until it stops throwing, and throws its last error if it never does. */
-export async function untilPasses(check) {
-  const giveUp = Date.now() + 90_000;
-  for (;;) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > giveUp) throw error;
-      await new Promise((resolve) => setTimeout(resolve, 100));
-    }
-  }
-}

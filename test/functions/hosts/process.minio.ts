@@ -8,8 +8,9 @@ import { ScanCommand } from "@aws-sdk/client-dynamodb";
 import { CreateBucketCommand, PutBucketNotificationConfigurationCommand } from "@aws-sdk/client-s3";
 import { s3Store } from "../../../lib/stores/s3.ts";
 import { awsSettings, credentials, s3Client, startDynalite } from "../../stand-ins/aws.ts";
-import { freePort, untilPasses } from "../../stand-ins/loopback.ts";
+import { freePort } from "../../stand-ins/loopback.ts";
 import { objectStoreContract } from "../../stores/contract.ts";
+import { untilPasses } from "../client.ts";
 import { pushToQuery } from "../scenario.ts";
 import {
   assertAnswers,
