@@ -7,15 +7,14 @@ import {
   systemRows,
 } from "../../lib/exchange/system-tables.ts";
 import { gapsOf } from "../../lib/exchange/task-edges.ts";
-import { dag } from "../../lib/graph/dag.ts";
 import { defined } from "../../lib/model/collections.ts";
 import { DagQueryEntries, DagSchema } from "../../lib/model/documents.ts";
-import { DAG_FORMATS, renderDag } from "../../lib/render/dag.ts";
+import { DAG_FORMATS } from "../../lib/render/dag.ts";
 import { MEDIA_TYPES } from "../../lib/render/media-types.ts";
 import { ROW_FORMATS, rowLines, rowObject } from "../../lib/render/rows.ts";
 import { type Route, route } from "../http/route.ts";
 import { graphReply } from "./graph-reply.ts";
-import { limit, Selector, truncation } from "./graph-routes.ts";
+import { dagContent, limit, Selector } from "./graph-routes.ts";
 import { joinedReply } from "./joined-graph.ts";
 import { GraphQueryEntries } from "./load-graph.ts";
 import { observedRoutes } from "./observed-routes.ts";
@@ -99,11 +98,7 @@ const joinedDag = route({
   response: DagSchema,
   mediaTypes: JOINED_FORMATS.map((format) => MEDIA_TYPES[format]),
   handle: ({ query, ...call }) =>
-    joinedReply({ ...call, query: {} }, { across: true }, async (graph) => ({
-      body: await renderDag(graph, query, query.format),
-      type: MEDIA_TYPES[query.format],
-      headers: truncation(graph.tasks.length > query.limit ? dag(graph, query) : {}),
-    })),
+    joinedReply({ ...call, query: {} }, { across: true }, (graph) => dagContent(graph, query, query.format)),
 });
 
 export const exchangeRoutes: Route[] = [joinedDag, ...SYSTEM_TABLES.map(systemTableRoute), ...observedRoutes];

@@ -1,15 +1,19 @@
 import type { Graph } from "../../lib/graph/graph.ts";
+import type { Diagnostic } from "../../lib/model/diagnostic.ts";
 import type { Content, Memoised } from "../http/reply.ts";
 import type { Call } from "../http/route.ts";
 import { resolveRef } from "../state/history.ts";
 import type { Manifest } from "../state/repository.ts";
 import { graphOf, graphVersion, type Overrides } from "./load-graph.ts";
 
+export function errorCount(diagnostics: readonly Diagnostic[]): Record<string, string> {
+  return { "headwater-errors": String(diagnostics.filter(({ severity }) => severity === "error").length) };
+}
+
 /** Says what an answer was made from. A diagram or a job has no field to tell of errors that may have left gaps in it. */
 export function withOrigin<Json>(content: Content<Json>, { diagnostics }: Graph, manifest?: Manifest): Content<Json> {
-  const errors = String(diagnostics.filter(({ severity }) => severity === "error").length);
   const commit = manifest && { "headwater-commit": manifest.commit };
-  return { ...content, headers: { ...commit, "headwater-errors": errors, ...content.headers } };
+  return { ...content, headers: { ...commit, ...errorCount(diagnostics), ...content.headers } };
 }
 
 /** Answers from the graph that the query's `ref`, `env` and `trustDependsOn` choose, and from nothing else. */

@@ -1,6 +1,8 @@
 import * as v from "valibot";
 import { dag } from "../../lib/graph/dag.ts";
+import type { Graph } from "../../lib/graph/graph.ts";
 import { lineage } from "../../lib/graph/lineage.ts";
+import type { Selection } from "../../lib/graph/select.ts";
 import {
   DagQueryEntries,
   DagSchema,
@@ -8,11 +10,12 @@ import {
   LineageQueryEntries,
   LineageSchema,
 } from "../../lib/model/documents.ts";
-import { DAG_FORMATS, renderDag } from "../../lib/render/dag.ts";
+import { DAG_FORMATS, type DagFormat, renderDag } from "../../lib/render/dag.ts";
 import { LINEAGE_FORMATS, renderLineage } from "../../lib/render/lineage.ts";
 import { MEDIA_TYPES } from "../../lib/render/media-types.ts";
+import type { Content } from "../http/reply.ts";
 import { type Route, route } from "../http/route.ts";
-import { graphReply } from "./graph-reply.ts";
+import { errorCount, graphReply } from "./graph-reply.ts";
 import { Across, joinedReply } from "./joined-graph.ts";
 import { GraphQueryEntries } from "./load-graph.ts";
 
@@ -28,8 +31,15 @@ export const Selector = v.optional(
 );
 
 /** A diagram has no field to say that it is only a part. */
-export const truncation = ({ truncated }: { truncated?: boolean }): Record<string, string> =>
+const truncation = ({ truncated }: { truncated?: boolean }): Record<string, string> =>
   truncated ? { "headwater-truncated": "true" } : {};
+
+export async function dagContent(graph: Graph, query: Selection, format: DagFormat): Promise<Content<never>> {
+  const body = await renderDag(graph, query, format);
+  // A cycle between pipelines is an error that only the DAG has.
+  const { truncated, diagnostics } = dag(graph, format === "job" ? { ...query, limit: undefined } : query);
+  return { body, type: MEDIA_TYPES[format], headers: { ...truncation({ truncated }), ...errorCount(diagnostics) } };
+}
 
 // The usual limits keep an answer well inside the 6 MB that Lambda can send.
 export const graphRoutes: Route[] = [
@@ -73,12 +83,6 @@ export const graphRoutes: Route[] = [
     },
     response: DagSchema,
     mediaTypes: DAG_FORMATS.map((format) => MEDIA_TYPES[format]),
-    handle: (call) =>
-      graphReply(call, async (graph) => {
-        const { format, limit } = call.query;
-        const mayBeCut = format !== "job" && graph.tasks.length > limit;
-        const headers = truncation(mayBeCut ? dag(graph, call.query) : {});
-        return { body: await renderDag(graph, call.query, format), type: MEDIA_TYPES[format], headers };
-      }),
+    handle: (call) => graphReply(call, (graph) => dagContent(graph, call.query, call.query.format)),
   }),
 ];

@@ -85,6 +85,23 @@ describe("a lookup", () => {
       assert.equal(await errors(path), "1", path);
   });
 
+  it("counts a cycle between pipelines among a DAG's errors", async () => {
+    const flowgroup = (pipeline, from, to) => `pipeline: ${pipeline}
+flowgroup: fill_${to}
+actions:
+  - { name: load_${to}, type: load, source: { type: sql, sql: SELECT id FROM c.s.${from} }, target: v_${to} }
+  - { name: write_${to}, type: write, source: v_${to}, write_target: { type: streaming_table, catalog: c, schema: s, table: ${to} } }
+`;
+    const { remote } = await pushed({
+      "lhp.yaml": "name: loop",
+      "pipelines/a.yaml": flowgroup("one", "raw", "a"),
+      "pipelines/b.yaml": flowgroup("two", "a", "b"),
+      "pipelines/c.yaml": flowgroup("one", "b", "c"),
+    });
+    const errors = async (path) => (await request(remote, path)).headers.get("headwater-errors");
+    assert.deepEqual([await errors("lineage"), await errors("dag?format=dot")], ["0", "1"]);
+  });
+
   it("is described in /openapi.json", async () => {
     const { paths } = await get(testServer().remote, "/openapi.json");
     const { parameters, responses } = paths["/v1/repos/{repo}/lineage"].get;
