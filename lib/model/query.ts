@@ -38,6 +38,8 @@ export interface Star {
   /** `t.*`, or a struct column's `t.address.*`. */
   of?: ColumnPath;
   except?: string[];
+  /** It is an error for `except` or `rename` to name a column that is not there, as in SQL but not a DataFrame's drop. */
+  strict?: true;
   /** `REPLACE (cost * rate AS cost)` */
   replace?: Output[];
   /** `RENAME (ttl AS title)` is `[["ttl", "title"]]`. */

@@ -184,7 +184,13 @@ function expandStar(frame: Frame, star: Star, used: readonly string[]): readonly
   if (star.pattern !== undefined && !pattern)
     return [unknownColumn(STAR, `the column pattern ${star.pattern} cannot be matched`)];
   const replacements = (star.replace ?? []).map((output, position) => traceOutput(frame, output, position));
-  return modified(starColumns(frame, star), star, pattern, [...(star.except ?? []), ...used], replacements);
+  const columns = starColumns(frame, star);
+  if (star.strict && !columns.some((column) => column.star)) {
+    const present = new Set(columns.map(({ name }) => name));
+    for (const name of [...(star.except ?? []), ...(star.rename ?? []).map(([from]) => from)])
+      if (!present.has(name)) frame.context.missing(name, undefined, star.line);
+  }
+  return modified(columns, star, pattern, [...(star.except ?? []), ...used], replacements);
 }
 
 function starColumns(frame: Frame, { of, value, line, lastResort, each }: Star): readonly Column[] {
