@@ -21,9 +21,9 @@ export interface Viewport {
   reveal(rectangle: DOMRect, only?: "vertically"): void;
 }
 
-/** Names start at a card's left, so a view that would cut a column there moves to its start, if `heart` stays in sight. */
+/** Names start at a card's left, so a view that would cut the column before `heart` takes it in, if both fit. */
 function uncutLeft({ cards }: Layout, heart: Box, left: number, width: number): number {
-  const cut = cards.find((box) => box.x - MARGIN < left && left < box.x + box.width);
+  const [cut] = cards.filter(({ x }) => x < heart.x).sort((a, b) => b.x - a.x);
   if (!cut) return left;
   const start = Math.max(cut.x - MARGIN, heart.x + heart.width + MARGIN / 4 - width);
   return start <= cut.x ? Math.min(start, left) : left;
