@@ -1,16 +1,13 @@
 // Sends mangled pushes and lookups to the routes, in process. Usage: tsx test/fuzz/push.ts [SECONDS] [SEED]
-// It fails on a 5xx, on a refusal that is no problem document or that stored something, and on an accepted push that
-// does not get ready.
+// It fails on a 5xx, on a refusal that is no problem document or that stored something, and on an accepted push
 import assert from "node:assert/strict";
 import { gzip, utf8 } from "../../functions/bytes.ts";
 import { uploadOf } from "../../functions/ingest/protocol.ts";
 import { get, pushOf, request } from "../functions/client.ts";
 import { shop } from "../functions/projects.ts";
-import { seeded } from "../functions/random.ts";
 import { testServer } from "../functions/server.ts";
-
-const [seconds = 10, seed = 1] = process.argv.slice(2).map(Number);
-const { below, chance, pick } = seeded(seed);
+import { throwCaught } from "./caught.ts";
+import { below, chance, fuzz, pick } from "./run.ts";
 
 const WORDS = [
   ...[
@@ -125,7 +122,7 @@ function mangled(value: unknown): unknown {
   return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
 }
 
-async function mangledPush(): Promise<RequestInit> {
+async function mangledPush() {
   const content = Object.entries(shop(`c${below(5)}`)).map(([path, text]) => [
     path,
     chance(0.1) ? String(mangled(text)) : text,
@@ -142,38 +139,44 @@ async function mangledPush(): Promise<RequestInit> {
   if (chance(0.1)) bytes[below(bytes.length)] = below(256);
   return {
     method: "POST",
-    body: chance(0.05) ? bytes.slice(0, below(bytes.length)) : bytes,
+    body: Buffer.from(chance(0.05) ? bytes.slice(0, below(bytes.length)) : bytes).toString("latin1"),
     headers: compressed ? { "content-encoding": "gzip" } : {},
   };
 }
 
+async function mangledRequest() {
+  if (chance(0.5)) return { path: "pushes", ...(await mangledPush()) };
+  const query = new URLSearchParams(Array.from({ length: below(3) }, () => [pick(PARAMETERS), pick(WORDS)]));
+  return {
+    path: `/v1/repos/${chance(0.9) ? "shop" : pick(WORDS)}/${pick(PATHS)}?${query}`,
+    method: chance(0.9) ? "GET" : pick(["POST", "DELETE", "PUT"]),
+  };
+}
+
+async function checkAccepted(id) {
+  assert.deepEqual(await server.deliver(), { failed: [] });
+  const push = await get(server.remote, `pushes/${id}`);
+  assert.match(push.state, /^(ready|failed)$/);
+  const lookup = await request(server.remote, "lineage");
+  assert.ok(lookup.status < 500, `the next lookup answered ${lookup.status}`);
+  if (lookup.status === 200) throwCaught(await lookup.json());
+}
+
 const statuses: Record<number, number> = {};
 let server = testServer();
-for (let round = 0, end = Date.now() + seconds * 1000; Date.now() < end; round++) {
-  if (round % 500 === 0) server = testServer();
-  const isPush = chance(0.5);
-  const query = new URLSearchParams(Array.from({ length: below(3) }, () => [pick(PARAMETERS), pick(WORDS)]));
-  const path = isPush ? "pushes" : `/v1/repos/${chance(0.9) ? "shop" : pick(WORDS)}/${pick(PATHS)}?${query}`;
-  const init = isPush ? await mangledPush() : { method: chance(0.9) ? "GET" : pick(["POST", "DELETE", "PUT"]) };
-  try {
-    server.calls.length = 0;
-    const response = await request(server.remote, path, init);
-    statuses[response.status] = (statuses[response.status] ?? 0) + 1;
-    assert.ok(response.status < 500, `answered ${response.status}`);
-    if (response.status >= 400) assert.equal(response.headers.get("content-type"), "application/problem+json");
-    if (response.status >= 400 && isPush)
-      assert.deepEqual(
-        server.calls.filter((call) => call.startsWith("put")),
-        [],
-      );
-    if (response.status === 201) {
-      assert.deepEqual(await server.deliver(), { failed: [] });
-      assert.match((await get(server.remote, `pushes/${(await response.json()).id}`)).state, /^(ready|failed)$/);
-    }
-  } catch (error) {
-    console.error(`seed ${seed}, round ${round}: ${init.method} ${path.slice(0, 300)}`, server.log.slice(-2));
-    if (isPush) console.error(new TextDecoder().decode(init.body as Uint8Array).slice(0, 3000));
-    throw error;
-  }
-}
-console.log(`seed ${seed}: no fault; answers by status: ${JSON.stringify(statuses)}`);
+let round = 0;
+await fuzz(mangledRequest, async ({ path, body, ...init }) => {
+  if (++round % 500 === 0) server = testServer();
+  server.calls.length = 0;
+  const response = await request(server.remote, path, { ...init, body: body && Buffer.from(body, "latin1") });
+  statuses[response.status] = (statuses[response.status] ?? 0) + 1;
+  if (response.status >= 500) throw new Error(`answered ${response.status}: ${JSON.stringify(server.log.slice(-2))}`);
+  if (response.status >= 400) assert.equal(response.headers.get("content-type"), "application/problem+json");
+  if (response.status >= 400 && path === "pushes")
+    assert.deepEqual(
+      server.calls.filter((call) => call.startsWith("put")),
+      [],
+    );
+  if (response.status === 201) await checkAccepted((await response.json()).id);
+});
+console.log(`Answers by status: ${JSON.stringify(statuses)}`);

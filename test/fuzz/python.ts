@@ -3,14 +3,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { analyze } from "../../lib/index.ts";
 import { groupBy } from "../../lib/model/collections.ts";
-import { scriptReader } from "../../lib/projects/spark/readers.ts";
-import { runFile, scriptOf } from "../../lib/projects/spark/run-file.ts";
-import { readSql } from "../../lib/sql/read-sql.ts";
-import { seeded } from "../functions/random.ts";
-
-const SLOW_MILLISECONDS = 2000;
-const [seconds = 10, seed = 1] = process.argv.slice(2).map(Number);
-const { chance, pick } = seeded(seed);
+import { throwCaught } from "./caught.ts";
+import { chance, fuzz, pick } from "./run.ts";
 
 const root = new URL("../../examples/spark/", import.meta.url);
 const corpus = readdirSync(root, { recursive: true })
@@ -23,20 +17,11 @@ const corpus = readdirSync(root, { recursive: true })
 const kindOf = (token) => (/^["\d]/.test(token) ? "literal" : /^\w/.test(token) ? "name" : "mark");
 const byKind = groupBy([...corpus.flat(), '""', '"*"', "99999", "None"], kindOf);
 
-let count = 0;
-for (const end = Date.now() + seconds * 1000; Date.now() < end; count++) {
-  const tokens = pick(corpus).map((token) => (chance(0.02) ? pick(byKind.get(kindOf(token))) : token));
-  const text = tokens.join("");
-  const start = Date.now();
-  try {
-    // Called directly first, since `analyze` turns a reader's exception into a diagnostic.
-    const files = new Map([["a.py", await scriptReader.read(text, "databricks")]]);
-    await scriptOf("a.py", files, runFile("a.py", files), (sql) => readSql(sql, "databricks"));
-    (await analyze({ "a.py": text })).lineage();
-    if (Date.now() - start > SLOW_MILLISECONDS) throw new Error(`took ${Date.now() - start} ms`);
-  } catch (error) {
-    console.error(text, error);
-    process.exit(1);
-  }
+function mutated() {
+  const rate = pick([0.005, 0.02]);
+  return pick(corpus)
+    .map((token) => (chance(rate) ? pick(byKind.get(kindOf(token))) : token))
+    .join("");
 }
-console.log(`${count} inputs from seed ${seed}: no fault`);
+
+await fuzz(mutated, async (text) => throwCaught((await analyze({ "a.py": text })).lineage()));
