@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { analyze } from "../../lib/index.ts";
 import { groupBy } from "../../lib/model/collections.ts";
 import { throwCaught } from "./caught.ts";
-import { chance, fuzz, pick } from "./run.ts";
+import { below, chance, fuzz, pick } from "./run.ts";
 
 const root = new URL("../../examples/spark/", import.meta.url);
 const corpus = readdirSync(root, { recursive: true })
@@ -17,11 +17,21 @@ const corpus = readdirSync(root, { recursive: true })
 const kindOf = (token) => (/^["\d]/.test(token) ? "literal" : /^\w/.test(token) ? "name" : "mark");
 const byKind = groupBy([...corpus.flat(), '""', '"*"', "99999", "None"], kindOf);
 
+const MUTATIONS = [
+  (tokens) => tokens.map((token) => (chance(0.02) ? pick(byKind.get(kindOf(token))) : token)),
+  (tokens, at) => tokens.toSpliced(at, 1, pick(byKind.get(kindOf(tokens[at] ?? "")))),
+  (tokens, at) => tokens.toSpliced(at, 1 + below(3)),
+  (tokens, at) => [...tokens.slice(0, at), ...pick(corpus).slice(below(60))],
+  (tokens, at) => {
+    const piece = tokens.slice(at, at + 1 + below(12)).join("");
+    return tokens.toSpliced(at, 0, piece.repeat(chance(0.1) && piece.length < 200 ? 1000 : 2));
+  },
+];
+
 function mutated() {
-  const rate = pick([0.005, 0.02]);
-  return pick(corpus)
-    .map((token) => (chance(rate) ? pick(byKind.get(kindOf(token))) : token))
-    .join("");
+  let tokens = pick(corpus);
+  for (let left = 1 + below(3); left > 0; left--) tokens = pick(MUTATIONS)(tokens, below(tokens.length));
+  return tokens.join("");
 }
 
 await fuzz(mutated, async (text) => throwCaught((await analyze({ "a.py": text })).lineage()));
