@@ -58,11 +58,12 @@ export class EdgeRecorder {
       rowsPrint = addHashes(rowsPrint, usage.print);
       this.recordUsage(usage, into);
     }
-    const stars = columns.filter((column) => column.star).length;
+    const named = columns.filter((column) => !column.star);
+    const stars = columns.length - named.length;
     for (const column of columns) {
       const row = this.rows.count;
       this.recordColumn(column, stars > 1 ? NAMES_UNSURE : 0, into);
-      if (column.star) this.recordExceptions(column, columns, row);
+      if (column.star && this.rows.count > row) this.recordExceptions(column, named, row);
     }
     for (const [table, line] of into.sources) {
       this.add(into, TABLE, table, NONE, NONE, NONE, { task: write.task, file: write.file, line });
@@ -116,10 +117,8 @@ export class EdgeRecorder {
   }
 
   /** A name that is listed beside a star, or left out of it, does not come along the star's edges. */
-  private recordExceptions({ star }: Column, all: readonly Column[], firstRow: number): void {
-    const names = [
-      ...new Set([...(star?.except ?? []), ...all.filter((column) => !column.star).map(({ name }) => name)]),
-    ];
+  private recordExceptions({ star }: Column, named: readonly Column[], firstRow: number): void {
+    const names = [...new Set([...(star?.except ?? []), ...named.map(({ name }) => name)])];
     for (let row = firstRow; row < this.rows.count && names.length > 0; row++) this.starExceptions[row] = names;
   }
 

@@ -55,10 +55,10 @@ export interface Relation {
 
 export const newUsage = (print = 0): Usage => ({ reads: [], indirect: [], inputs: [], print });
 
-/** A usage and all behind it, each once. */
-export function usagesBehind(root: Usage): Set<Usage> {
+/** A usage and all behind it, each once, but for what is only behind `ends`. */
+export function usagesBehind(root: Usage, ends?: ReadonlySet<Usage>): Set<Usage> {
   const all = new Set([root]);
-  for (const usage of all) for (const input of usage.inputs) all.add(input);
+  for (const usage of all) if (!ends?.has(usage)) for (const input of usage.inputs) all.add(input);
   return all;
 }
 

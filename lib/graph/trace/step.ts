@@ -57,7 +57,9 @@ export function traceStep(step: Step, statement: ParsedStatement | undefined, tr
   }
 
   // What only an unused CTE reads, and what the task reads apart from its SQL, feeds every write.
-  const used = usagesBehind({ ...newUsage(), inputs: traced.flatMap(({ relation }) => relation?.usage ?? []) });
+  // The search ends at the reads, or each step of a chain of temporary tables would walk all the steps before it.
+  const inputs = traced.flatMap(({ relation }) => relation?.usage ?? []);
+  const used = usagesBehind({ ...newUsage(), inputs }, new Set(usages.values()));
   const unused = step.reads.filter((access) => !used.has(usages.get(access) ?? newUsage()));
   const others = [...unused, ...step.taskReads].map((access) => read(access).usage);
   for (const item of traced) {
