@@ -19,19 +19,19 @@ const arrows = (rows) => rows.map((row) => `${end(row, "source")} -> ${end(row, 
 const eventsOf = (graph, settings = {}) =>
   JSON.parse(JSON.stringify([...jobEvents(graph, { ...RUN, jobNamespace: "j", datasetNamespace: "d", ...settings })]));
 
-test("car_features gives a table row for each source, and a column row for each input", async () => {
+test("a join gives a table row for each source, and a column row for each input", async () => {
   const graph = await graphOf(
-    `CREATE OR REPLACE TABLE car_features AS SELECT *, in1 + in2 AS premium_feature_set
-     FROM car_features_exterior JOIN car_features_interior USING (id, model)`,
+    `CREATE OR REPLACE TABLE bike_offers AS SELECT *, fee + tax AS day_price
+     FROM bike_frames JOIN bike_prices USING (id, year)`,
     {
       defaultCatalog: "main",
-      defaultSchema: "cars",
+      defaultSchema: "hire",
       unityCatalog: { accountId: "a", workspaceId: "7" },
-      schema: { car_features_exterior: ["id", "model", "ex1"], car_features_interior: ["id", "model", "in1", "in2"] },
+      schema: { bike_frames: ["id", "year", "size"], bike_prices: ["id", "year", "fee", "tax"] },
     },
   );
   const tables = rowsOf(graph, "table-lineage");
-  assert.deepEqual(arrows(tables), ["car_features_exterior -> car_features", "car_features_interior -> car_features"]);
+  assert.deepEqual(arrows(tables), ["bike_frames -> bike_offers", "bike_prices -> bike_offers"]);
   assert.deepEqual(Object.entries(tables[0]), [
     ["account_id", "a"],
     ["metastore_id", null],
@@ -39,25 +39,25 @@ test("car_features gives a table row for each source, and a column row for each 
     ["entity_type", "DBSQL_QUERY"],
     ["entity_id", graph.tasks[0].name],
     ["entity_run_id", "abc123"],
-    ["source_table_full_name", "main.cars.car_features_exterior"],
+    ["source_table_full_name", "main.hire.bike_frames"],
     ["source_table_catalog", "main"],
-    ["source_table_schema", "cars"],
-    ["source_table_name", "car_features_exterior"],
+    ["source_table_schema", "hire"],
+    ["source_table_name", "bike_frames"],
     ["source_path", null],
     ["source_type", "TABLE"],
-    ["target_table_full_name", "main.cars.car_features"],
+    ["target_table_full_name", "main.hire.bike_offers"],
     ["target_table_catalog", "main"],
-    ["target_table_schema", "cars"],
-    ["target_table_name", "car_features"],
+    ["target_table_schema", "hire"],
+    ["target_table_name", "bike_offers"],
     ["target_path", null],
     ["target_type", "TABLE"],
     ["created_by", "data-team"],
     ["event_time", "2023-06-20T19:47:21.194+0000"],
     ["event_date", "2023-06-20"],
   ]);
-  assert.deepEqual(arrows(rowsOf(graph, "column-lineage", { column: "premium_feature_set" })), [
-    "car_features_interior.in1 -> car_features.premium_feature_set",
-    "car_features_interior.in2 -> car_features.premium_feature_set",
+  assert.deepEqual(arrows(rowsOf(graph, "column-lineage", { column: "day_price" })), [
+    "bike_prices.fee -> bike_offers.day_price",
+    "bike_prices.tax -> bike_offers.day_price",
   ]);
   assert.equal(rowsOf(graph, "column-lineage").length, 9);
   const header = headerOf("column-lineage");

@@ -48,7 +48,7 @@ test("a star over unknown columns is one edge, and is listed", async () => {
   ]);
 });
 
-test("an INSERT never tells all of a table's columns, but does tell some", async () => {
+test("a table that is only inserted into has the inserted columns, and may have more", async () => {
   const document = await traced({
     "load.sql": "INSERT INTO t (a) SELECT x FROM s",
     "all.sql": "SELECT * FROM t",
