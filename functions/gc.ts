@@ -15,7 +15,7 @@ const LEASE_MARGIN_MS = 45_000;
 const DELETIONS_PER_CALL = 500;
 const DELETIONS_PER_LEASE = 10_000;
 
-export interface Collected {
+interface Collected {
   repo: string;
   objects: number;
   bytes: number;

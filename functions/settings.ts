@@ -7,7 +7,7 @@ const List = v.pipe(
   v.optional(v.string(), ""),
   v.transform((text) => text.split(/[\s,]+/).filter(Boolean)),
 );
-const count = (fallback: number) =>
+const count = (fallback: number): v.GenericSchema<string | undefined, number> =>
   v.pipe(
     v.optional(v.string(), String(fallback)),
     v.regex(/^[1-9]\d{0,8}$/, "must be a whole number above 0"),

@@ -6,7 +6,7 @@ import { FilePath } from "../state/names.ts";
 
 export const MARKER = "_READY";
 
-export interface Inbox {
+interface Inbox {
   files: (ListedObject & { path: string })[];
   /** Keys that no folder could hold, such as those with `..`. */
   strays: string[];

@@ -26,7 +26,7 @@ const KEPT_FAILURES = 10;
 /** The state in which a push was told what is missing. It comes straight back with those files, and starts from there. */
 const incomplete = perServices(() => new LRUCache<string, Versioned<Repository>>({ max: 10, ttl: 10_000 }));
 
-const firstLine = (length: number) =>
+const firstLine = (length: number): v.GenericSchema<string> =>
   v.pipe(
     v.string(),
     v.transform((text) => text.slice(0, length).split(/[\r\n]/, 1)[0] ?? ""),
@@ -69,7 +69,7 @@ const PushSchema = v.object(PushEntries);
 export type Push = v.InferInput<typeof PushSchema>;
 
 /** With `missing`, nothing was published: store those files and call again. */
-export type Published = { manifest: Manifest; missing?: undefined } | { manifest?: undefined; missing: TreeFile[] };
+type Published = { manifest: Manifest; missing?: undefined } | { manifest?: undefined; missing: TreeFile[] };
 
 function checkFiles(files: readonly TreeFile[]): void {
   if (files.length > LIMITS.filesPerPush) {

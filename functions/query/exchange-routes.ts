@@ -9,18 +9,20 @@ import {
 import { gapsOf } from "../../lib/exchange/task-edges.ts";
 import { defined } from "../../lib/model/collections.ts";
 import { DagQueryEntries, DagSchema } from "../../lib/model/documents.ts";
+import { wholeNumber } from "../../lib/model/whole-number.ts";
 import { DAG_FORMATS } from "../../lib/render/dag.ts";
 import { MEDIA_TYPES } from "../../lib/render/media-types.ts";
 import { ROW_FORMATS, rowLines, rowObject } from "../../lib/render/rows.ts";
 import { type Route, route } from "../http/route.ts";
 import { graphReply } from "./graph-reply.ts";
-import { dagContent, limit, Selector } from "./graph-routes.ts";
+import { dagContent, Selector } from "./graph-routes.ts";
 import { joinedReply } from "./joined-graph.ts";
 import { GraphQueryEntries } from "./load-graph.ts";
 import { observedRoutes } from "./observed-routes.ts";
 
 const ROW_TYPES = { csv: "text/csv; charset=utf-8", jsonl: "application/x-ndjson" };
-const described = (description: string) => v.optional(v.pipe(v.string(), v.description(description)));
+const described = (description: string): v.OptionalSchema<v.GenericSchema<string>, undefined> =>
+  v.optional(v.pipe(v.string(), v.description(description)));
 const COLUMN_FILTERS = { column: described("A column, on either side"), uncertain: v.optional(v.boolean()) };
 
 const PageSchema = v.object({
@@ -56,8 +58,8 @@ function systemTableRoute(table: SystemTable): Route {
       task: described("The entity_id"),
       ...((table === "column-lineage" ? COLUMN_FILTERS : {}) as typeof COLUMN_FILTERS),
       ...GraphQueryEntries,
-      limit: limit(1000, 5000),
-      offset: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)), 0),
+      limit: v.optional(wholeNumber(1, 5000), 1000),
+      offset: v.optional(wholeNumber(0), 0),
       format: v.optional(v.picklist(["json", ...ROW_FORMATS]), "json"),
     },
     response: PageSchema,
@@ -92,7 +94,7 @@ const joinedDag = route({
     level: v.optional(DagQueryEntries.level.wrapped, "repository"),
     select: Selector,
     exclude: Selector,
-    limit: limit(5000, 50_000),
+    limit: v.optional(wholeNumber(1, 50_000), 5000),
     format: v.optional(v.picklist(JOINED_FORMATS), "json"),
   },
   response: DagSchema,

@@ -10,6 +10,7 @@ import {
   LineageQueryEntries,
   LineageSchema,
 } from "../../lib/model/documents.ts";
+import { wholeNumber } from "../../lib/model/whole-number.ts";
 import { DAG_FORMATS, type DagFormat, renderDag } from "../../lib/render/dag.ts";
 import { LINEAGE_FORMATS, renderLineage } from "../../lib/render/lineage.ts";
 import { MEDIA_TYPES } from "../../lib/render/media-types.ts";
@@ -18,9 +19,6 @@ import { type Route, route } from "../http/route.ts";
 import { errorCount, graphReply } from "./graph-reply.ts";
 import { Across, joinedReply } from "./joined-graph.ts";
 import { GraphQueryEntries } from "./load-graph.ts";
-
-export const limit = (usual: number, most: number) =>
-  v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(most)), usual);
 
 /** An unescaped `+` arrives as a space, so `select=+orders` and `select=2+orders+1` are read as they were typed. */
 export const Selector = v.optional(
@@ -53,7 +51,7 @@ export const graphRoutes: Route[] = [
       ...GraphQueryEntries,
       across: Across,
       observed: v.optional(v.pipe(v.boolean(), v.description("Whether a walk follows edges seen at run time")), true),
-      limit: limit(5000, 50_000),
+      limit: v.optional(wholeNumber(1, 50_000), 5000),
       format: v.optional(v.picklist(LINEAGE_FORMATS), "json"),
     },
     response: LineageSchema,
@@ -78,7 +76,7 @@ export const graphRoutes: Route[] = [
       select: Selector,
       exclude: Selector,
       ...GraphQueryEntries,
-      limit: limit(5000, 50_000),
+      limit: v.optional(wholeNumber(1, 50_000), 5000),
       format: v.optional(v.picklist(DAG_FORMATS), "json"),
     },
     response: DagSchema,

@@ -3,6 +3,7 @@ import type { Graph } from "../../lib/graph/graph.ts";
 import { impact } from "../../lib/graph/impact/impact.ts";
 import { joinGraphs } from "../../lib/graph/join.ts";
 import { ImpactSchema } from "../../lib/model/impact.ts";
+import { wholeNumber } from "../../lib/model/whole-number.ts";
 import { IMPACT_FORMATS, renderImpact } from "../../lib/render/impact.ts";
 import { MEDIA_TYPES } from "../../lib/render/media-types.ts";
 import { type Route, route } from "../http/route.ts";
@@ -21,7 +22,7 @@ export const impactRoutes: Route[] = [
       ...GraphQueryEntries,
       base: v.pipe(v.string(), v.nonEmpty(), v.maxLength(255), v.description("A branch or commit to compare with")),
       across: Across,
-      limit: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(10_000)), 2000),
+      limit: v.optional(wholeNumber(1, 10_000), 2000),
       format: v.optional(v.picklist(IMPACT_FORMATS), "json"),
     },
     response: ImpactSchema,

@@ -6,7 +6,6 @@ import { LINKER_VERSION, link } from "../../lib/link.ts";
 import type { Options } from "../../lib/model/options.ts";
 import { EXTRACTOR_VERSION, type FileRecord } from "../../lib/projects/extract.ts";
 import { perServices, type Services } from "../services.ts";
-import { resolveRef } from "../state/history.ts";
 import { KEYS } from "../state/keys.ts";
 import type { Manifest } from "../state/repository.ts";
 import { forgetParent, readTree } from "../state/tree.ts";
@@ -132,14 +131,4 @@ export async function graphOf(
 /** For a commit just pushed, whose graph is not worth looking for in the store. */
 export async function linkAhead(services: Services, repo: string, manifest: Manifest): Promise<Graph> {
   return cached(services, repo, manifest, {}, true);
-}
-
-export async function loadGraph(
-  services: Services,
-  repo: string,
-  ref?: string,
-  overrides: Overrides = {},
-): Promise<{ graph: Graph; manifest: Manifest }> {
-  const manifest = await resolveRef(services, repo, ref);
-  return { graph: await graphOf(services, repo, manifest, overrides), manifest };
 }

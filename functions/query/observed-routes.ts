@@ -3,6 +3,7 @@ import { type Drift, DriftSchema, drift } from "../../lib/exchange/drift.ts";
 import { Day, merged } from "../../lib/exchange/observations.ts";
 import { eventOf, fromJson, jsonItems, readObserved } from "../../lib/exchange/read-observed.ts";
 import { groupBy } from "../../lib/model/collections.ts";
+import { wholeNumber } from "../../lib/model/whole-number.ts";
 import { decodeText } from "../../lib/readers/decode.ts";
 import { DRIFT_FORMATS, renderDrift } from "../../lib/render/drift.ts";
 import { MEDIA_TYPES } from "../../lib/render/media-types.ts";
@@ -15,7 +16,6 @@ import { RepoName } from "../state/names.ts";
 import { ImportedSchema, readObservations, storeObservations } from "../state/observed.ts";
 import { findRepository, isPushed, readRepository } from "../state/repository.ts";
 import { graphReply } from "./graph-reply.ts";
-import { limit } from "./graph-routes.ts";
 import { GraphQueryEntries } from "./load-graph.ts";
 
 /** A client can set little but the endpoint, the key and its jobs' namespace, so any of them may name the repository. */
@@ -81,7 +81,7 @@ export const observedRoutes: Route[] = [
     query: {
       ...GraphQueryEntries,
       since: v.optional(Day),
-      limit: limit(2000, 10_000),
+      limit: v.optional(wholeNumber(1, 10_000), 2000),
       format: v.optional(v.picklist(DRIFT_FORMATS), "json"),
     },
     response: DriftSchema,

@@ -8,6 +8,7 @@ import {
   TableDetailsSchema,
   TaskDetailsSchema,
 } from "../../lib/model/explorer.ts";
+import { wholeNumber } from "../../lib/model/whole-number.ts";
 import { portalScript, type ScriptName } from "../../lib/portal/assets.ts";
 import { contentSecurityPolicy, page } from "../../lib/portal/page.ts";
 import { type Route, route } from "../http/route.ts";
@@ -15,8 +16,8 @@ import { graphReply } from "./graph-reply.ts";
 import { GraphQueryEntries } from "./load-graph.ts";
 
 const PageEntries = {
-  limit: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(1000))),
-  offset: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
+  limit: v.optional(wholeNumber(1, 1000)),
+  offset: v.optional(wholeNumber(0)),
 };
 
 function scriptRoute(name: ScriptName, summary: string): Route {

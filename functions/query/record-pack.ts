@@ -36,7 +36,7 @@ export async function readPack(
   }
 }
 
-export interface PackWriter {
+interface PackWriter {
   add(source: string, record: string): Promise<void>;
   finish(): Promise<Uint8Array>;
 }

@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import * as v from "valibot";
 import { HeadwaterError, unknownName } from "../../lib/model/errors.ts";
+import { wholeNumber } from "../../lib/model/whole-number.ts";
 import { readableRepositories, shortLivedToken } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 import { FEW_AT_ONCE } from "../limits.ts";
@@ -14,7 +15,7 @@ import {
   readRepository,
 } from "../state/repository.ts";
 
-export const CommitSchema = v.pick(ManifestSchema, [
+const CommitSchema = v.pick(ManifestSchema, [
   "commit",
   "branch",
   "author",
@@ -29,9 +30,6 @@ const RepoSchema = v.object({
   defaultBranch: v.optional(v.string()),
   head: v.optional(CommitSchema),
 });
-
-const between = (least: number, most: number, usual: number) =>
-  v.optional(v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(most)), usual);
 
 function summary(name: string, repository: Repository): v.InferOutput<typeof RepoSchema> {
   const defaultBranch = defaultBranchOf(repository);
@@ -71,7 +69,11 @@ export const repositoryRoutes: Route[] = [
     path: "/v1/repos/{repo}/commits",
     summary: "List the kept commits that were pushed to a branch, latest first",
     access: "read",
-    query: { branch: v.optional(v.string()), limit: between(1, 1000, 100), offset: between(0, 1e9, 0) },
+    query: {
+      branch: v.optional(v.string()),
+      limit: v.optional(wholeNumber(1, 1000), 100),
+      offset: v.optional(wholeNumber(0, 1e9), 0),
+    },
     response: v.object({ commits: v.array(CommitSchema), next: v.optional(v.number()) }),
     async handle({ services, repo, query: { branch, limit, offset } }) {
       const repository = await readRepository(services, repo);
@@ -97,7 +99,7 @@ export const repositoryRoutes: Route[] = [
     path: "/v1/repos/{repo}/tokens",
     summary: "Swap a lasting token for a short-lived one that may only read this repository",
     access: "read",
-    query: { seconds: between(1, 86_400, 900) },
+    query: { seconds: v.optional(wholeNumber(1, 86_400), 900) },
     response: v.object({ token: v.string(), expires: v.string() }),
     handle: async ({ services, grant, repo, query }) => ({
       json: await shortLivedToken(services, grant, repo, query.seconds),

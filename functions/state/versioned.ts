@@ -8,7 +8,7 @@ const ATTEMPTS = 40;
 const Envelope = v.object({ format: v.number(), value: v.unknown() });
 
 /** A kind of stored JSON. Raise `format` when older releases could misread it. */
-export interface StoredFormat<Value> {
+interface StoredFormat<Value> {
   format: number;
   schema: v.GenericSchema<unknown, Value>;
 }

@@ -6,7 +6,7 @@ import type { Observation } from "../exchange/observations.ts";
 import { HeadwaterError } from "../model/errors.ts";
 import { folderObjectStore } from "../stores/folder.ts";
 import { memoryRecordStore } from "../stores/memory.ts";
-import { repoNameOf, stateFolderOf } from "./serve/state-folder.ts";
+import { repoNameOf, stateFolderOf } from "./state-folder.ts";
 
 /** Works on a folder's observed lineage, which is kept where `headwater serve` finds it too. */
 export async function withLocalState<Result>(

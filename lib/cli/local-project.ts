@@ -8,7 +8,7 @@ import { optionsFrom, type ProjectFlags } from "./project-flags.ts";
 import { type CachedFile, readRecords, writeRecords } from "./record-cache.ts";
 import { progress } from "./terminal.ts";
 
-export interface LocalProject {
+interface LocalProject {
   options: Options;
   paths: string[];
   /** How many files were extracted, and not found in the cache. */

@@ -8,6 +8,8 @@ export function print(text: string): void {
   if (text !== "" && !text.endsWith("\n")) process.stdout.write("\n");
 }
 
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
 const ITEMS_PER_WRITE = 1000;
 
 /** A document of lists, in pieces, since all of a large project's edges do not fit one string. */
@@ -35,7 +37,7 @@ export function report(diagnostics: readonly Diagnostic[]): void {
   if (diagnostics.some(({ severity }) => severity === "error")) process.exitCode = 1;
 }
 
-export interface Progress {
+interface Progress {
   update(done: number, total: number): void;
   end(): void;
 }

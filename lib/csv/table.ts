@@ -9,7 +9,7 @@ export interface TableRow {
   lineOf(column: string): number;
 }
 
-export interface CsvTable {
+interface CsvTable {
   /** In lower snake case, however the header spells them. None where no header was found. */
   columns: string[];
   rows: TableRow[];

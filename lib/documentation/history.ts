@@ -1,8 +1,9 @@
 import * as v from "valibot";
+import { wholeNumber } from "../model/whole-number.ts";
 
 const VersionSchema = v.object({
   /** From 1. */
-  version: v.pipe(v.number(), v.integer(), v.minValue(1)),
+  version: wholeNumber(1),
   text: v.string(),
   /** ISO 8601. */
   recordedAt: v.string(),

@@ -19,7 +19,7 @@ export interface Ledger {
   key: string;
 }
 
-export interface Recording {
+interface Recording {
   /** Milliseconds since 1970. */
   time: number;
   commit?: string;

@@ -10,7 +10,7 @@ const SPEC = "https://openlineage.io/spec";
 const PRODUCER = `urn:headwater:${PACKAGE_VERSION}`;
 const SUBTYPES = { copy: "IDENTITY", filter: "FILTER", join: "JOIN", group: "GROUP_BY", sort: "SORT" };
 
-export interface EventSettings {
+interface EventSettings {
   /** ISO 8601. */
   time: string;
   jobNamespace: string;

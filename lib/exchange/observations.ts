@@ -5,7 +5,7 @@ import { HeadwaterError } from "../model/errors.ts";
 import { INDIRECT_USES } from "../model/query.ts";
 import { TABLE_TYPES } from "../model/script.ts";
 
-export const MOST_OBSERVATIONS = 100_000;
+const MOST_OBSERVATIONS = 100_000;
 
 const Name = v.pipe(v.string(), v.nonEmpty("must not be empty"), v.maxLength(2000, "is over 2,000 characters"));
 const EndSchema = v.object({ name: Name, type: v.optional(v.picklist(TABLE_TYPES)), column: v.optional(Name) });

@@ -4,7 +4,9 @@ import { checked } from "../model/options.ts";
 import { type DatasetName, pathOfDataset, tableOfDataset } from "./dataset-names.ts";
 import { dayOf, type End, type Observation, ObservationSchema, plainColumn, plainTable } from "./observations.ts";
 
-const list = <Item extends v.GenericSchema>(item: Item) => v.nullish(v.array(item), () => []);
+const list = <Item extends v.GenericSchema>(
+  item: Item,
+): v.NullishSchema<v.ArraySchema<Item, undefined>, () => never[]> => v.nullish(v.array(item), () => []);
 const Named = { namespace: v.string(), name: v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty")) };
 const Transformation = v.object({ type: v.string(), subtype: v.nullish(v.string()) });
 const InputField = v.object({ ...Named, field: v.string(), transformations: list(Transformation) });

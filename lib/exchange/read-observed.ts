@@ -12,7 +12,7 @@ const REQUIRED = ["source_table_full_name", "target_table_full_name"];
 /** What `headwater import` sends to a server, having read the file itself. */
 const Batch = v.object({ observations: v.array(ObservationSchema) });
 
-export interface Item {
+interface Item {
   value: unknown;
   /** Starts an error about it. */
   place: string;

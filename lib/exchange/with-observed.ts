@@ -5,7 +5,7 @@ import { at, defined, groupBy } from "../model/collections.ts";
 import { edgeFinder, explains, fullNameOf, isReadBy, tableKey, tableOf, type Viewpoint } from "./code-edges.ts";
 import { type End, jobOf, merged, type Observation } from "./observations.ts";
 
-export interface Observed extends Viewpoint {
+interface Observed extends Viewpoint {
   observations: readonly Observation[];
 }
 

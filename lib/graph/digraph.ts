@@ -1,7 +1,7 @@
 import { at } from "../model/collections.ts";
 
 /** For each node, the nodes that it points at. Nothing here recurses, since a chain may be any length. */
-export type Digraph = readonly (readonly number[])[];
+type Digraph = readonly (readonly number[])[];
 
 export function emptyDigraph(size: number): number[][] {
   const graph: number[][] = [];

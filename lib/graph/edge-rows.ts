@@ -71,7 +71,7 @@ export class EdgeWriter {
   }
 }
 
-export type RowsByTable = (table: number) => Int32Array;
+type RowsByTable = (table: number) => Int32Array;
 
 /** Groups row numbers by the table in one field. The rows with no table there are under NONE. */
 export function indexRows(rows: EdgeRows, field: number, tableCount: number): RowsByTable {

@@ -17,7 +17,7 @@ interface Mention {
   table: number;
 }
 
-export interface JoinedTables {
+interface JoinedTables {
   tables: GraphTable[];
   columns: TableColumns[];
   /** For each part, the joined index of each of its tables. */

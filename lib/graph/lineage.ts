@@ -133,8 +133,8 @@ function findColumn(graph: Graph, table: number, wanted: string): string {
   if (name === STAR || names.includes(name)) return name;
   const { complete } = at(graph.columns, table);
   const carries =
-    (field: number) =>
-    (row: number): boolean => {
+    (field: number): ((row: number) => boolean) =>
+    (row) => {
       const carried = graph.strings[cell(graph.edges, row, field)];
       return carried === name || (carried === STAR && !complete);
     };

@@ -26,7 +26,7 @@ export interface Position {
   column?: string;
 }
 
-export interface WalkRules {
+interface WalkRules {
   direction: Direction;
   depth: number;
   indirect: boolean;
@@ -34,7 +34,7 @@ export interface WalkRules {
   limit: number;
 }
 
-export interface Walk {
+interface Walk {
   hops: Stride[];
   /** Every table where the walk stood. */
   tables: Set<number>;

@@ -2,12 +2,11 @@ import * as v from "valibot";
 import { DiagnosticSchema } from "./diagnostic.ts";
 import { INDIRECT_USES } from "./query.ts";
 import { TABLE_TYPES } from "./script.ts";
+import { wholeNumber } from "./whole-number.ts";
 
-export const DIRECTIONS = ["upstream", "downstream", "both"] as const;
-export const EDGE_KINDS = ["copy", "expression", "constant"] as const;
-export type EdgeKind = (typeof EDGE_KINDS)[number];
+const DIRECTIONS = ["upstream", "downstream", "both"] as const;
+const EDGE_KINDS = ["copy", "expression", "constant"] as const;
 
-const wholeNumber = (least: number) => v.pipe(v.number(), v.integer(), v.minValue(least));
 const Flag = v.optional(v.literal(true));
 const Column = v.object({ table: v.string(), column: v.string() });
 const Place = { task: v.string(), file: v.string(), line: v.number() };

@@ -23,7 +23,7 @@ export const DIALECTS = [
 ] as const;
 export type Dialect = (typeof DIALECTS)[number];
 
-export const DialectSchema = v.picklist(DIALECTS, (issue) => unknownName("dialect", String(issue.input), DIALECTS));
+const DialectSchema = v.picklist(DIALECTS, (issue) => unknownName("dialect", String(issue.input), DIALECTS));
 
 const Name = v.pipe(v.string(), v.nonEmpty("must not be empty"));
 const Patterns = v.union(

@@ -12,7 +12,7 @@ export interface FoundProject extends Project {
   ownerOf(path: string): string | undefined;
 }
 
-export interface Discovery {
+interface Discovery {
   projects: FoundProject[];
   /** The options of the repository as a whole. */
   options: Options;

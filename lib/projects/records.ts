@@ -12,7 +12,7 @@ import type { FormatEntry } from "./formats.ts";
 /** In a large project only short texts are remembered, since it is they that templates repeat. */
 const SHORT_TEXT = 1000;
 
-export interface Repository {
+interface Repository {
   options: Options;
   projects: Map<FormatEntry, FoundProject[]>;
   context: LinkContext;

@@ -41,6 +41,6 @@ export function lineAt(document: YamlDocument, path: readonly (string | number)[
   return firstLine(part.lines);
 }
 
-export function firstLine(lines: LineTree): number {
+function firstLine(lines: LineTree): number {
   return typeof lines === "number" ? lines : lines[0];
 }

@@ -10,7 +10,7 @@ const SCRATCH = ".scratch";
 const LOCK_PATIENCE_MS = 2000;
 const ABANDONED_MS = 3_600_000;
 
-export interface KeyedFiles {
+interface KeyedFiles {
   read(key: string): Buffer | undefined;
   write(key: string, content: Uint8Array | string): void;
   /** Writes if `holds` says so, with no other process's `writeIf` of this key in between. */

@@ -1,7 +1,7 @@
 import type { YamlRecord } from "../readers/yaml.ts";
 import { readCommonYaml } from "./common-yaml.ts";
 
-export interface YamlOptions {
+interface YamlOptions {
   /** As in YAML 1.1, an unquoted value `yes`, `no`, `on` or `off` is a boolean, and `08` is text. */
   yaml11?: boolean;
 }

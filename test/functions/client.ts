@@ -3,7 +3,7 @@ import type { Remote } from "../../lib/cli/push/connection.ts";
 import { type LocalPush, sendPush } from "../../lib/cli/push/send.ts";
 import { planFiles } from "../../lib/projects/plan.ts";
 
-export type Files = Record<string, string | Uint8Array>;
+type Files = Record<string, string | Uint8Array>;
 
 let lastSequence = 0;
 

@@ -6,12 +6,13 @@ import { Problem } from "../../problem.ts";
 import type { Hook } from "./hooks.ts";
 
 /** All that is taken from a delivery. Its commits and addresses may be stale, cut short or wrong. */
-export interface PushDelivery {
+interface PushDelivery {
   project: string;
   ref: string;
 }
 
-const json = <Schema extends v.GenericSchema>(schema: Schema) => v.pipe(v.string(), v.parseJson(), schema);
+const json = <Schema extends v.GenericSchema>(schema: Schema): v.GenericSchema<string, v.InferOutput<Schema>> =>
+  v.pipe(v.string(), v.parseJson(), schema);
 const GitHubPush = json(v.object({ ref: v.string(), repository: v.object({ full_name: v.string() }) }));
 const GitLabPush = json(v.object({ ref: v.string(), project: v.object({ path_with_namespace: v.string() }) }));
 

@@ -15,7 +15,7 @@ export class ForgeError extends Error {
   }
 }
 
-export interface ForgeApi {
+interface ForgeApi {
   json<Schema extends v.GenericSchema>(
     path: string,
     schema: Schema,

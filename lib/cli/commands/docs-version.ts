@@ -3,10 +3,10 @@ import { LedgerError, readHistory, recordVersions } from "../../documentation/le
 import { descriptionsIn, type VersionedDescription, versionsOf } from "../../documentation/versions.ts";
 import { HeadwaterError, messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../render/escape.ts";
-import { folderObjectStore } from "../../stores/folder.ts";
 import { taskGraphOf } from "../local-graph.ts";
+import { ledgerIn } from "../local-ledger.ts";
 import { addProjectFlags, type ProjectFlags } from "../project-flags.ts";
-import { stateFolderOf } from "../serve/state-folder.ts";
+import { stateFolderOf } from "../state-folder.ts";
 import { print, report } from "../terminal.ts";
 
 const IF_RECORDED = { new: "would be new", changed: "would change", unchanged: "unchanged" };
@@ -17,7 +17,7 @@ async function docsVersion(dir: string, flags: ProjectFlags & { check?: boolean;
   const descriptions = descriptionsIn(graph);
   let versions: VersionedDescription[];
   try {
-    const ledger = { store: folderObjectStore(state), key: "documentation-versions.json" };
+    const ledger = ledgerIn(state);
     versions = flags.check
       ? versionsOf(descriptions, (await readHistory(ledger)).tasks)
       : await recordVersions(ledger, descriptions, { time: Date.now() });

@@ -7,14 +7,13 @@ import type { Graph } from "../../graph/graph.ts";
 import { link } from "../../link.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { ROW_FORMATS, type RowFormat, rowLines } from "../../render/rows.ts";
-import { folderObjectStore } from "../../stores/folder.ts";
 import { inChunks, sendEvents, writeOutput } from "../export-output.ts";
+import { ledgerIn } from "../local-ledger.ts";
 import { openProject } from "../local-project.ts";
 import { addProjectFlags, type ProjectFlags } from "../project-flags.ts";
 import { readCheckout } from "../push/checkout.ts";
-import { counted } from "../push/summary.ts";
-import { repoNameOf, stateFolderOf } from "../serve/state-folder.ts";
-import { print, report } from "../terminal.ts";
+import { repoNameOf, stateFolderOf } from "../state-folder.ts";
+import { counted, print, report } from "../terminal.ts";
 
 const FORMATS = [...SYSTEM_TABLES, "openlineage", "sqlite", "html"] as const;
 type Format = (typeof FORMATS)[number];
@@ -92,7 +91,7 @@ async function deliver(graph: Graph, dir: string, run: Run, flags: Flags): Promi
   }
   if (format === "sqlite") {
     const state = stateFolderOf(dir, flags.state);
-    const ledger = { store: folderObjectStore(state), key: "documentation-versions.json" };
+    const ledger = ledgerIn(state);
     const { tasks } = await readHistory(ledger).catch((error) => {
       throw error instanceof LedgerError ? new HeadwaterError("invalid", `${state}: ${error.message}`) : error;
     });

@@ -6,9 +6,8 @@ import { openStores } from "../../../functions/hosts/node-stores.ts";
 import { createServices } from "../../../functions/services.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { checked } from "../../model/options.ts";
-import { counted } from "../push/summary.ts";
-import { stateFolderOf } from "../serve/state-folder.ts";
-import { print } from "../terminal.ts";
+import { stateFolderOf } from "../state-folder.ts";
+import { counted, print } from "../terminal.ts";
 
 const Hours = v.pipe(v.string(), v.regex(/^\d+(\.\d+)?$/, "must be a number of hours"), v.transform(Number));
 

@@ -10,8 +10,7 @@ import { checked } from "../../model/options.ts";
 import { tokenIn } from "../export-output.ts";
 import { withLocalState } from "../local-observed.ts";
 import { call } from "../push/connection.ts";
-import { counted } from "../push/summary.ts";
-import { print } from "../terminal.ts";
+import { counted, print } from "../terminal.ts";
 
 interface Flags {
   server?: string;

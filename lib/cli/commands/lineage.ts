@@ -8,7 +8,7 @@ import { HeadwaterError } from "../../model/errors.ts";
 import { LINEAGE_FORMATS, type LineageFormat, renderLineage } from "../../render/lineage.ts";
 import { traceProject } from "../local-graph.ts";
 import { addProjectFlags, type ProjectFlags, wholeNumber } from "../project-flags.ts";
-import { stateFolderOf } from "../serve/state-folder.ts";
+import { stateFolderOf } from "../state-folder.ts";
 import { print, printJson, report } from "../terminal.ts";
 
 interface Flags extends ProjectFlags {

@@ -9,8 +9,8 @@ import { ciRun } from "../push/ci.ts";
 import { localFiles } from "../push/local-files.ts";
 import { revisionOf } from "../push/revision.ts";
 import { sendPush, waitForPush } from "../push/send.ts";
-import { counted, summaryOf } from "../push/summary.ts";
-import { print, progress, report } from "../terminal.ts";
+import { summaryOf } from "../push/summary.ts";
+import { counted, print, progress, report } from "../terminal.ts";
 
 const WholeNumber = v.pipe(v.string(), v.digits("must be a whole number"), v.transform(Number));
 const Flags = v.object({

@@ -17,7 +17,7 @@ import { summaryOf } from "../push/summary.ts";
 import { exampleLookup } from "../serve/example-lookup.ts";
 import { pushFolder, watchFolder } from "../serve/follow.ts";
 import { bracketed, listen } from "../serve/listen.ts";
-import { repoNameOf, stateFolderOf } from "../serve/state-folder.ts";
+import { repoNameOf, stateFolderOf } from "../state-folder.ts";
 import { print, progress, report } from "../terminal.ts";
 
 const NOT_A_PORT = "must be a number from 0 to 65535";

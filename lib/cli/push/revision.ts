@@ -3,7 +3,7 @@ import type { Checkout } from "./checkout.ts";
 import type { CiRun } from "./ci.ts";
 import type { LocalPush } from "./send.ts";
 
-export type Revision = Omit<LocalPush, "files" | "options">;
+type Revision = Omit<LocalPush, "files" | "options">;
 
 /** Says what a push is of: by its flags, else by git, else by the CI service. */
 export function revisionOf(

@@ -1,6 +1,5 @@
 import type { PushStatus } from "../../../functions/ingest/protocol.ts";
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+import { counted } from "../terminal.ts";
 
 /** `shop main@1f0c2a9e77b1: 12 tables, 9 tasks, 1 untraced, 0 errors, 2 warnings` */
 export function summaryOf(repo: string, { branch, commit = "", counts, reason, state }: PushStatus): string {

@@ -14,7 +14,7 @@ import { progress } from "../terminal.ts";
 const QUIET_MS = 100;
 const NEVER_SOURCES = new Set([".git", "node_modules", ".venv", "venv", "__pycache__"]);
 
-export interface ServedFolder {
+interface ServedFolder {
   dir: string;
   repo: string;
   options: Options;

@@ -6,7 +6,7 @@ import { placeOfRow, type Side } from "./side.ts";
 
 const LONGEST_PATH = 24;
 
-export interface Downstream {
+interface Downstream {
   affected: Affected[];
   tables: Set<number>;
   truncated: boolean;

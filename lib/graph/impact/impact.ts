@@ -1,7 +1,7 @@
 import { at, compareText } from "../../model/collections.ts";
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { Change, EdgeChange, Impact } from "../../model/impact.ts";
-import { cyclesAt } from "../cycles.ts";
+import { type Cycle, cyclesAt } from "../cycles.ts";
 import { cell, Field, kindOf } from "../edge-rows.ts";
 import type { Graph } from "../graph.ts";
 import { runningTasks } from "../roll-up.ts";
@@ -102,7 +102,7 @@ function foldStarChains(graph: Graph, all: readonly Found[]): void {
 }
 
 function newCycles(base: Graph, head: Graph): Change[] {
-  const cyclesOf = (graph: Graph) => [
+  const cyclesOf = (graph: Graph): Cycle[] => [
     ...cyclesAt(graph, runningTasks(graph), "action"),
     ...cyclesAt(graph, runningTasks(graph), "pipeline").filter((cycle) => cycle.rollUp),
   ];

@@ -32,7 +32,7 @@ export interface ConfiguredTask {
   parameters: Map<string, Parameter>;
 }
 
-export interface Configuration {
+interface Configuration {
   tasks: ConfiguredTask[];
   tables: TableFacts[];
   diagnostics: Diagnostic[];

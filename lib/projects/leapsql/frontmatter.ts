@@ -41,7 +41,7 @@ export interface DeclaredDependency {
   owner?: string;
 }
 
-export interface Heading {
+interface Heading {
   /** Absent where it is refused, which leaves the model out. */
   frontmatter?: Frontmatter;
   dependencies: DeclaredDependency[];

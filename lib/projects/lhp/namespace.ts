@@ -28,7 +28,7 @@ export function withoutDatabase(action: Mapping): Mapping | undefined {
 }
 
 /** The dotted name in a delta source or a write target, as written. */
-export function tableName({ catalog, schema, database, table }: Mapping): string | undefined {
+function tableName({ catalog, schema, database, table }: Mapping): string | undefined {
   const name = textOf(table);
   const space = textOf(schema) ?? textOf(database);
   if (name === undefined || space === undefined) return name;

@@ -12,7 +12,7 @@ import { type Body, NOT_OPENED, warnOfUnreadSql } from "./sql-body.ts";
 import { spellingIn } from "./sql-text.ts";
 import type { Destination, Linking, Step } from "./step.ts";
 
-export interface PythonFile {
+interface PythonFile {
   name: unknown;
   /** Where the action names it. */
   path: KeyPath;

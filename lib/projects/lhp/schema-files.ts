@@ -4,7 +4,7 @@ import { isMapping, type KeyPath, mappingOf, textOf } from "../../yaml/mapping.t
 import { siteAt } from "./files.ts";
 import type { Step } from "./step.ts";
 
-export interface DeclaredColumns {
+interface DeclaredColumns {
   /** Lower case, in order. */
   columns: string[];
   columnDescriptions?: Record<string, string>;

@@ -14,7 +14,7 @@ interface TemplateFile {
   actions: Site[];
 }
 
-export interface RenderedTemplate {
+interface RenderedTemplate {
   site: Site;
   actions: { value: Json; site: Site }[];
 }

@@ -2,7 +2,7 @@ import type { LocalDiagnostic } from "../../model/diagnostic.ts";
 import type { PythonModule } from "../../python/syntax.ts";
 
 /** A notebook's cell as the file holds it, without any comment marks around it. */
-export interface RawCell {
+interface RawCell {
   language: string;
   text: string;
   line: number;

@@ -5,7 +5,7 @@ import type { Project } from "../format.ts";
 const PARTS = ["catalog", "schema", "table"];
 
 /** Turns `sql/{catalog}/{schema}/{table}/query.sql` into a function from a path to the name of its model. */
-export function modelPathMatcher(pattern: string): (path: string) => string | undefined {
+function modelPathMatcher(pattern: string): (path: string) => string | undefined {
   const refuse = (why: string): never => {
     throw new HeadwaterError("invalid", `modelPaths: ${pattern}: ${why}`);
   };

@@ -6,7 +6,7 @@ import { checked } from "../../model/options.ts";
 import type { JobConfigFile } from "../../projects/lhp/attachment.ts";
 import { isMapping, type Mapping, mappingOf, merged, textsOf, without } from "../../yaml/mapping.ts";
 
-export interface JobConfig {
+interface JobConfig {
   /** The settings that follow `tasks`, and `max_concurrent_runs`. Without a name, those of the project. */
   settingsOf(job?: string): Mapping;
   generateMaster: boolean;

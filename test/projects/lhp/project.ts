@@ -10,7 +10,7 @@ export function project(files, options = {}) {
   return analyze(Object.fromEntries(texts), options);
 }
 
-export function table(name) {
+function table(name) {
   const [catalog, schema, table] = name.split(".");
   return { catalog, schema, table };
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { HeadwaterError } from "../../model/errors.ts";
+import { HeadwaterError } from "../model/errors.ts";
 
 /** A folder's name, as a repository's. */
 export function repoNameOf(dir: string): string {
