@@ -1,6 +1,7 @@
-import type { Expression, Opaque, Output, Projection, Source } from "../../model/query.ts";
+import type { Output, Projection } from "../../model/query.ts";
 import { type Script, statementsOf } from "../../model/script.ts";
 import { words } from "../../sql/keywords.ts";
+import { unknownRows, withoutPlaceholders } from "../placeholders.ts";
 import { NO_SCHEMA } from "./target.ts";
 
 /** Printed in place of what could not be rendered, so that the SQL around it can still be read. */
@@ -12,10 +13,8 @@ const BEFORE_VALUES = words(`
 
 const isUnknown = (name: string | undefined): boolean => name?.includes(UNKNOWN) ?? false;
 
-const opaque = (line: number, reason: string): Opaque => ({ kind: "opaque", line, from: [], reason });
-
 function unknownColumns(line: number, reason: string): Projection {
-  return { star: true, line, value: { line, refs: [], text: UNKNOWN, subqueries: [opaque(line, reason)] } };
+  return { star: true, line, value: { line, refs: [], text: UNKNOWN, subqueries: [unknownRows(line, reason)] } };
 }
 
 /** A loop that could not run may have written columns, so the ones that were read must not pass for all of them. */
@@ -43,19 +42,12 @@ export function readings(sql: string): string[] {
   return [...new Set([asQueries, afterValues(`, ${UNKNOWN}`), afterValues(""), withoutWholeLines(afterValues(""))])];
 }
 
-/** Makes each placeholder something that the tracer knows it cannot follow, so that none becomes a column or a table. */
-export function withoutPlaceholders(script: Script, reason: string): Script {
+/** The script with nothing left of `UNKNOWN` to pass for a table or a column. */
+export function withoutUnknowns(script: Script, reason: string): Script {
   const json = typeof script.statements === "string" ? script.statements : JSON.stringify(script.statements);
   if (!json.includes(UNKNOWN) && !/"text":"[^"]*__schema__/.test(json)) return script;
 
-  const mendExpression = (expression: Expression): Expression => {
-    const text = expression.text?.replace(new RegExp(`${NO_SCHEMA}[._]`, "g"), "");
-    const refs = expression.refs.filter((path) => !path.some(isUnknown));
-    if (refs.length === expression.refs.length) return { ...expression, text };
-    const subqueries = [...(expression.subqueries ?? []), opaque(expression.line, reason)];
-    return { ...expression, refs, subqueries, text: text ?? UNKNOWN };
-  };
-  const mendOutput = (output: Projection): Projection[] => {
+  const outputsFor = (output: Projection): Projection[] => {
     if ("star" in output) return [output];
     const { name, ...value }: Output = output;
     const { line } = value;
@@ -66,17 +58,13 @@ export function withoutPlaceholders(script: Script, reason: string): Script {
     // Right after a column it was read as that column's alias.
     return value.text === undefined ? [value, others] : [others];
   };
-  const mendSource = (source: Source): Source => {
-    if (source.kind !== "table" || !isUnknown(source.name)) return source;
-    const { name, path: _path, cte: _cte, target: _target, ...rest } = source;
-    return { ...rest, kind: "query", query: opaque(source.line, reason), alias: source.alias ?? name };
-  };
 
-  const statements = JSON.parse(json, (key, value) => {
-    if (key === "outputs") return value.flatMap(mendOutput);
-    if (key === "from") return value.map(mendSource);
-    if (key === "writes") return value.filter((write: { name: string }) => !isUnknown(write.name));
-    return value?.refs ? mendExpression(value) : value;
+  const statements = withoutPlaceholders(json, {
+    isIn: isUnknown,
+    reasonFor: () => reason,
+    aliasOf: ({ alias, name }) => alias ?? name,
+    textOf: ({ text }, lost) => text?.replace(new RegExp(`${NO_SCHEMA}[._]`, "g"), "") ?? (lost ? UNKNOWN : undefined),
+    outputsFor,
   });
   const outline = script.outline.map((statement) => ({
     ...statement,

@@ -4,7 +4,7 @@ import type { Script, TableType } from "../../model/script.ts";
 import type { TableRef, TaskSql } from "../../model/task.ts";
 import { textOf } from "../../yaml/mapping.ts";
 import { isPython, type Node, uniqueId } from "./node.ts";
-import { readings, withMoreColumns, withoutPlaceholders } from "./placeholders.ts";
+import { readings, withMoreColumns, withoutUnknowns } from "./placeholders.ts";
 import { dotted } from "./relation.ts";
 import { onOneLine, type Rendering } from "./rendering.ts";
 import { withSnapshotColumns } from "./snapshots.ts";
@@ -52,7 +52,7 @@ export async function readQueries(node: Node, rendering: Rendering, workspace: W
     }
     // A syntax error in text that is partly guessed would only mislead.
     if (!script || (doubts.length > 0 && !isWhole(script))) break;
-    script = withoutPlaceholders(script, doubts[0]?.reason ?? "part of it cannot be rendered");
+    script = withoutUnknowns(script, doubts[0]?.reason ?? "part of it cannot be rendered");
     const loop = doubts.find(({ use }) => use === "looped");
     if (loop) script = withMoreColumns(script, lines.findLastIndex((line) => line <= loop.line) + 1 || 1, loop.reason);
     const isFirst = sql.length === 0;
@@ -87,7 +87,7 @@ export async function readEffects(node: Node, statements: Rendered[], workspace:
   for (const [text, lines] of new Map(statements.map((one) => [one.text, one.lines]))) {
     if (!MAY_WRITE.test(text)) continue;
     const read = await workspace.link.readSql(text, workspace.dialectOf(node.file));
-    const script = withoutPlaceholders(read, "part of a hook cannot be rendered");
+    const script = withoutUnknowns(read, "part of a hook cannot be rendered");
     const matters = script.outline.some(
       ({ writes, untraced }) => untraced || writes.some(({ mode }) => mode !== "alter" && mode !== "declare"),
     );

@@ -1,6 +1,7 @@
-import type { Expression, Opaque, Output, Projection, Source } from "../../model/query.ts";
+import type { Output, Projection } from "../../model/query.ts";
 import { type ParsedStatement, packed, type Script } from "../../model/script.ts";
 import { assembleScript } from "../../sql/assemble.ts";
+import { mendExpression, type Placeholders, withoutPlaceholders } from "../placeholders.ts";
 import { type Hole, type Piece, reasonFor } from "./render-template.ts";
 
 /** SQL in which each hole that stands for a name, a value or a query is a placeholder name, and any other is left out. */
@@ -68,36 +69,16 @@ export function hasPlaceholder(text: string | undefined): boolean {
 }
 
 /** The script with no placeholder left to pass for a table or a column. */
-export function withoutPlaceholders(script: Script, holes: Hole[]): Script {
+export function withoutHoles(script: Script, holes: Hole[]): Script {
   const written = (text: string): string =>
     text.replace(new RegExp(PLACEHOLDER, "g"), (_, index) => holes[Number(index)]?.source ?? "");
-  const unknownRows = (line: number, name: string): Opaque => {
-    const hole = holes[Number(PLACEHOLDER.exec(name)?.[1])];
-    return { kind: "opaque", line, from: [], reason: hole ? reasonFor(hole) : `${name} is not known` };
-  };
-  const cleanSource = (source: Source): Source => {
-    if (source.kind !== "table" || source.cte || !hasPlaceholder(source.name)) return source;
-    const { name, path: _path, target: _target, ...rest } = source;
-    return {
-      ...rest,
-      kind: "query",
-      alias: rest.alias ?? written(name.split(".").at(-1) ?? name),
-      query: unknownRows(rest.line, name),
-    };
-  };
-  const cleanExpression = <Kind extends Expression>(expression: Kind): Kind => {
-    const refs = expression.refs.filter((path) => !hasPlaceholder(path.join(".")));
-    if (refs.length === expression.refs.length) return expression;
-    // With no source at all, the value would pass for a constant.
-    const names = expression.refs.map((path) => path.join("."));
-    const subqueries = [...(expression.subqueries ?? []), unknownRows(expression.line, names.join())];
-    return { ...expression, refs, subqueries, text: expression.text ?? names[0] };
-  };
   const cleanOutput = (output: Projection): Projection => {
     const { line } = output;
     if ("star" in output) {
       const { of = [] } = output;
-      return hasPlaceholder(of.join()) ? { star: true, line, value: cleanExpression({ line, refs: [of] }) } : output;
+      return hasPlaceholder(of.join())
+        ? { star: true, line, value: mendExpression({ line, refs: [of] }, placeholders) }
+        : output;
     }
     const { name, ...value }: Output = output;
     // An unnamed hole may be any number of columns.
@@ -105,13 +86,18 @@ export function withoutPlaceholders(script: Script, holes: Hole[]): Script {
       hasPlaceholder(name) || (name === undefined && /^[\w.]+$/.test(value.text ?? "") && hasPlaceholder(value.text));
     return isNameless ? { star: true, line, value } : output;
   };
+  const placeholders: Placeholders = {
+    isIn: hasPlaceholder,
+    reasonFor(name) {
+      const hole = holes[Number(PLACEHOLDER.exec(name)?.[1])];
+      return hole ? reasonFor(hole) : `${name} is not known`;
+    },
+    aliasOf: ({ cte, alias, name }) => (cte ? undefined : (alias ?? written(name.split(".").at(-1) ?? name))),
+    textOf: ({ text, refs }, lost) => text ?? (lost ? refs[0]?.join(".") : undefined),
+    outputsFor: (output) => [cleanOutput(output)],
+  };
 
-  const cleaned: ParsedStatement[] = JSON.parse(String(packed(script).statements), (key, value) => {
-    if (key === "from") return value.map(cleanSource);
-    if (key === "outputs") return value.map(cleanOutput);
-    if (key === "writes") return value.filter(({ name }: { name: string }) => !hasPlaceholder(name));
-    return value?.refs ? cleanExpression(value) : value;
-  });
+  const cleaned = withoutPlaceholders(String(packed(script).statements), placeholders);
   const statements: ParsedStatement[] = JSON.parse(JSON.stringify(cleaned), (key, value) =>
     key === "text" || key === "untraced" ? written(value) : value,
   );

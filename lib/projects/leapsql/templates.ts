@@ -5,7 +5,7 @@ import type { Dialect } from "../../model/options.ts";
 import type { Script } from "../../model/script.ts";
 import type { LinkContext } from "../format.ts";
 import { globalsOf, RunTimeValue } from "./globals.ts";
-import { hasPlaceholder, type PatchedSql, patchHoles, withoutPlaceholders } from "./holes.ts";
+import { hasPlaceholder, type PatchedSql, patchHoles, withoutHoles } from "./holes.ts";
 import { loadMacros } from "./macros.ts";
 import type { ModelSql } from "./model-task.ts";
 import type { Model } from "./names.ts";
@@ -60,7 +60,7 @@ async function readPieces(pieces: Piece[], readSql: (text: string) => Promise<Sc
   const matters = (hole: Hole): boolean => namesTable || inCode.has(hole) || !(hole.error instanceof RunTimeValue);
   const reasons = new Map(holes.filter(matters).map((hole) => [reasonFor(hole), hole.line]));
   const untraced = [...reasons].map(([reason, line]) => ({ reason, line }));
-  return { script: withoutPlaceholders(script, distinct), lines, untraced };
+  return { script: withoutHoles(script, distinct), lines, untraced };
 }
 
 function hasFaults({ outline }: Script): boolean {
