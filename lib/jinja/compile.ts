@@ -8,7 +8,7 @@ import type { Application, Expression, MacroDefinition, Statement, Target, Templ
 
 export type { Template };
 
-export interface CompileOptions extends LexerOptions {
+interface CompileOptions extends LexerOptions {
   keepTrailingNewline?: boolean;
 }
 

@@ -49,7 +49,7 @@ const NO_LIBRARY: Library = {
 };
 
 /** One call of a function, or the top level of a module. */
-export interface Activation {
+interface Activation {
   scope: Scope;
   origin: Origin;
   closure?: Closure;

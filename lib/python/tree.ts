@@ -11,7 +11,7 @@ export interface Branch extends Span {
 }
 
 const MAX_DEPTH = 900;
-export const ERROR = "⚠";
+const ERROR = "⚠";
 
 /** Lezer's grammar lacks a bare `yield` and numbers such as `1.`, but recovers from both in place. */
 function isValidPython(parent: Branch): boolean {

@@ -1,7 +1,7 @@
 const TOKEN =
   /#.*|"""(?:[^\\]|\\[\s\S])*?"""|'''(?:[^\\]|\\[\s\S])*?'''|"(?:[^"\\\n]|\\[\s\S])*"|'(?:[^'\\\n]|\\[\s\S])*'|\\\n|[\n()[\]{}]/g;
 
-export interface Repair {
+interface Repair {
   text: string;
   bracket: string;
   /** The first line of the statement that was cut, from 1. */

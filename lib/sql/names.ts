@@ -91,7 +91,7 @@ function isStage(p: Parser): boolean {
   return p.peek(offset) === "/" && p.touches(offset);
 }
 
-export function readStage(p: Parser): TableName {
+function readStage(p: Parser): TableName {
   const line = p.line();
   const first = p.at;
   do p.next();

@@ -10,7 +10,7 @@ export interface LinkedProject extends ProjectFacts {
 }
 
 /** What USE has set, which beats the options. */
-export interface Namespace {
+interface Namespace {
   catalog?: string;
   schema?: string;
 }

@@ -3,12 +3,9 @@ import { STAR } from "../graph.ts";
 import { align, anyOf } from "./positions.ts";
 import { type Column, doubted, listed, mayHold, merged, pick } from "./relation.ts";
 
-export type WriteRules = Pick<
-  Write,
-  "mode" | "columns" | "byName" | "widens" | "dropsExtra" | "lastColumns" | "spellOut"
->;
+type WriteRules = Pick<Write, "mode" | "columns" | "byName" | "widens" | "dropsExtra" | "lastColumns" | "spellOut">;
 
-export interface Assigned {
+interface Assigned {
   /** Each named for the target's column that it fills. */
   columns: Column[];
   /** Why the query does not fit its target. */
@@ -16,8 +13,8 @@ export interface Assigned {
 }
 
 /**
- * Says which column of a target each output fills: by the write's column list, else by the target's known columns,
- * else by the query's own names. `fixed` are a static partition's values.
+ * Says which column of a target each output fills: by its place in the write's column list or in the target, and where
+ * neither is known, by its name. `fixed` are a static partition's values.
  */
 export function assign(
   write: WriteRules,

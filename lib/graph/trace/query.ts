@@ -9,7 +9,7 @@ import type { Scope, ScopeSource } from "./scope.ts";
 import { type Frame, traceClause, traceOutputs } from "./select.ts";
 
 /** What a query can see from where it stands. */
-export interface Surroundings {
+interface Surroundings {
   context: TraceContext;
   cte(name: string): Relation | undefined;
   scope: Scope | undefined;

@@ -84,7 +84,7 @@ const isSameWay = (a: Origin, b: Origin): boolean =>
 const SCAN_UP_TO = 24;
 
 /** Each source once for each way that it arrives, and certain if any of those is. */
-export function distinctOrigins(origins: Origin[]): Origin[] {
+function distinctOrigins(origins: Origin[]): Origin[] {
   if (origins.length < 2) return origins;
   const kept: Origin[] = [];
   const positions = origins.length > SCAN_UP_TO ? new Map<string, number>() : undefined;

@@ -20,7 +20,7 @@ import {
 export type Arithmetic = "+" | "-" | "*" | "/" | "//" | "%" | "**";
 export type Comparison = "==" | "!=" | "<" | "<=" | ">" | ">=" | "in" | "not in";
 
-export function contains(container: Value, item: Value): boolean {
+function contains(container: Value, item: Value): boolean {
   if (container instanceof Map) return dictGet(container, item) !== undefined;
   if (typeof container !== "string") return iterate(container).some((held) => equals(held, item));
   spendOnText(container.length);

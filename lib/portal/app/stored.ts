@@ -1,4 +1,4 @@
-export interface Stored {
+interface Stored {
   get(): string | undefined;
   set(value: string | undefined): void;
 }

@@ -19,7 +19,7 @@ export interface Size {
   height: number;
 }
 
-export interface Arrangement extends Size {
+interface Arrangement extends Size {
   centreOf(card: string): Point;
   /** The points that a link passes between its two cards, unless it is a loop or too long to steer. */
   waypointsOf(link: Link): Point[] | undefined;

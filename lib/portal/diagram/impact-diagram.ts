@@ -14,7 +14,7 @@ interface Touched {
   rows: Map<string, Mark>;
 }
 
-export interface ImpactScene {
+interface ImpactScene {
   changes: Change[];
   edges: EdgeChange[];
   /** The tables that show all their marked columns. */

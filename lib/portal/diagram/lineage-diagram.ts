@@ -10,7 +10,7 @@ const FIRST_ROWS = 12;
 /** How many of a table's columns are shown. Those on a lit path always are. */
 export type Opening = "closed" | "first" | "all";
 
-export interface LineageScene {
+interface LineageScene {
   start: string;
   /** Every walk so far, merged, with `path` among them. */
   walked: Lineage;

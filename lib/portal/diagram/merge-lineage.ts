@@ -1,7 +1,7 @@
 import type { Lineage, LineageNode } from "../../model/documents.ts";
 
 /** An edge is the same edge from whichever side, and at whatever depth, a walk came to it. */
-export function edgeKey(edge: object): string {
+function edgeKey(edge: object): string {
   return JSON.stringify({ ...edge, direction: undefined, depth: undefined });
 }
 

@@ -16,7 +16,7 @@ const RepositorySchema = v.object({ name: v.string(), head: v.optional(CommitSch
 const BranchesSchema = v.object({ defaultBranch: Text, branches: v.array(CommitSchema) });
 
 export type Commit = v.InferOutput<typeof CommitSchema>;
-export type Repository = v.InferOutput<typeof RepositorySchema>;
+type Repository = v.InferOutput<typeof RepositorySchema>;
 export type Branches = v.InferOutput<typeof BranchesSchema>;
 
 export async function listRepositories(server: Server): Promise<Repository[]> {

@@ -13,7 +13,7 @@ interface Hop {
   direction: Side;
 }
 
-export interface Walks {
+interface Walks {
   base: Answer<Lineage>;
   path: Answer<Lineage>;
   hops: Answer<Lineage[]>;

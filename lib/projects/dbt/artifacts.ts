@@ -20,7 +20,7 @@ export interface ArtifactEntry {
   compiled?: string;
 }
 
-export interface Artifact {
+interface Artifact {
   entries: ArtifactEntry[];
   diagnostics: LocalDiagnostic[];
 }

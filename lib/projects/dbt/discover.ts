@@ -15,7 +15,7 @@ const SECTIONS = ["models", "seeds", "snapshots", "sources", "exposures", "group
 type Section = (typeof SECTIONS)[number];
 
 /** One named item of a properties file. */
-export interface Entry {
+interface Entry {
   name: string;
   value: Mapping;
   file: string;
@@ -23,7 +23,7 @@ export interface Entry {
   tables: Entry[];
 }
 
-export type Properties = Map<Section, Entry[]>;
+type Properties = Map<Section, Entry[]>;
 
 export function readProperties(owner: Package, link: LinkContext, diagnostics: Diagnostic[]): Properties {
   const properties: Properties = new Map();

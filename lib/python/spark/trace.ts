@@ -11,7 +11,7 @@ export interface Trace extends Program {
   stopped?: LocalDiagnostic;
 }
 
-export interface TraceOptions extends Pick<Library, "tokens"> {
+interface TraceOptions extends Pick<Library, "tokens"> {
   file: string;
   /** What an import of one of the project's own modules gives. */
   imported?(spark: Recorder, path: string, from: string): Value | undefined;

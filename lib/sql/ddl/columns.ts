@@ -44,7 +44,7 @@ export function startsConstraint(p: Parser): boolean {
   }
 }
 
-export interface Definition {
+interface Definition {
   columns: string[];
   generated: NonNullable<Write["generated"]>;
   /** `(LIKE other)` */

@@ -45,7 +45,7 @@ export function readCreateTable(p: Parser, modifiers: ReadonlySet<string>): void
 }
 
 /** The definition, options and query, in whatever order they come. */
-export function readTableBody(p: Parser, write: Write): void {
+function readTableBody(p: Parser, write: Write): void {
   if (p.is("(") && !startsAnyQuery(p)) readColumns(p, write);
   const partitions: string[] = [];
   while (!p.atEnd()) {

@@ -178,7 +178,7 @@ export function readUnpivotGroups(p: Parser): Output[][] {
   return groups;
 }
 
-export interface Unpivot {
+interface Unpivot {
   labels: string[];
   values: string[];
   groups: Output[][];

@@ -18,7 +18,7 @@ const MODULES: Record<Grammar, () => Promise<{ default: GrammarModule }>> = {
 };
 
 /** Gives node-sql-parser's tree of some SQL, and throws where the grammar refuses it. */
-export type Astify = (sql: string) => unknown;
+type Astify = (sql: string) => unknown;
 
 export async function loadGrammar(grammar: Grammar): Promise<Astify> {
   const parser = new (await MODULES[grammar]()).default.Parser();

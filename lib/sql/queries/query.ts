@@ -83,7 +83,7 @@ function readBranch(p: Parser): Query {
   return query;
 }
 
-export interface SetOperator extends Pick<SetOperation, "byName" | "keeps"> {
+interface SetOperator extends Pick<SetOperation, "byName" | "keeps"> {
   print: number;
 }
 

@@ -9,7 +9,7 @@ import { readSubquery, startsSubquery } from "../queries/query.ts";
 import { readRow } from "../queries/values.ts";
 import { Kind } from "../tokens.ts";
 
-export interface Assignment {
+interface Assignment {
   /** As written: `t.address.city`. */
   path: string[];
   value: Output;

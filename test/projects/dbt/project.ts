@@ -1,6 +1,6 @@
 import { analyze } from "../../../lib/index.ts";
 
-export const RAW = "sources:\n  - name: raw\n    tables:\n      - name: orders\n      - name: payments\n";
+const RAW = "sources:\n  - name: raw\n    tables:\n      - name: orders\n      - name: payments\n";
 
 /** Analyses a dbt project named `shop` that has the sources in RAW, and gives its edges as short lines. */
 export async function dbtProject(files, options = {}) {
