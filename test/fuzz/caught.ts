@@ -1,7 +1,7 @@
 import type { Lineage } from "../../lib/index.ts";
 
-/** The tracer's one stated limit that is thrown. */
-const LIMIT = /the statement handles more than [\d,]+ columns/;
+/** The tracer's stated limits, which it throws. */
+const LIMIT = /the statement handles more than [\d,]+ columns|a FROM clause has more than [\d,]+ sources/;
 
 /** Throws again what a reader or the tracer threw, which a lineage document holds only as a note. */
 export function throwCaught({ diagnostics, untraced }: Lineage) {

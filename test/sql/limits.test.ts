@@ -24,6 +24,14 @@ for (const [title, [sql, edges]] of Object.entries(LARGE)) {
   });
 }
 
+test("traces a bare name among 1,000 sources, and only the tables of more", async () => {
+  const joined = (count) => lineageOf(`select a from ${many(count, (n) => `t${n}`, ", ")}`, "generic");
+  assert.equal((await joined(1000)).columns.length, 1000);
+  const { tables, untraced } = await joined(1001);
+  assert.equal(tables.length, 1001);
+  assert.match(untraced[0].reason, /more than 1,000 sources/);
+});
+
 const DEEP = {
   parentheses: `select ${"(".repeat(5000)}a${")".repeat(5000)} from t`,
   calls: `select ${"f(".repeat(5000)}a${")".repeat(5000)} from t`,

@@ -100,7 +100,12 @@ export function emptyFrame(around: Surroundings): Frame {
   return newFrame(around, newScope(around), newUsage(), []);
 }
 
+/** A bare name is looked for in every source, so the work of a FROM clause grows with the square of its length. */
+const MOST_SOURCES = 1000;
+
 function readFrom(from: readonly Source[], scope: Scope, usage: Usage, around: Surroundings): Column[] {
+  if (from.length > MOST_SOURCES)
+    throw new RangeError(`a FROM clause has more than ${MOST_SOURCES.toLocaleString("en")} sources`);
   let visible: Column[] = [];
   let earlier: Column[] | undefined;
   let chain: Pick<Scope, "sources" | "joined"> = scope;

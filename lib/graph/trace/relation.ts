@@ -1,3 +1,4 @@
+import { at } from "../../model/collections.ts";
 import { addHashes, hashText, mix } from "../../model/hash.ts";
 import type { IndirectUse } from "../../model/query.ts";
 import { NONE, STAR, type TaskPlace } from "../graph.ts";
@@ -80,6 +81,12 @@ const isSameWay = (a: Origin, b: Origin): boolean =>
   a.table === b.table &&
   a.column === b.column &&
   (a.via === b.via || (a.via?.line === b.via?.line && a.via?.text === b.via?.text));
+
+export function areSameOrigins(some: readonly Origin[], others: readonly Origin[]): boolean {
+  const isSame = (origin: Origin, index: number): boolean =>
+    isSameWay(origin, at(others, index)) && origin.doubt === at(others, index).doubt;
+  return some === others || (some.length === others.length && some.every(isSame));
+}
 
 const SCAN_UP_TO = 24;
 

@@ -62,14 +62,16 @@ const Sureness = { none: 0, lastResort: 1, possible: 2, known: 3 } as const;
 /** The columns that a name could mean, of the surest kind that there are any of. */
 interface Candidates {
   sureness: number;
-  columns: readonly Column[];
-  holders: readonly ScopeSource[];
+  columns: Column[];
+  holders: ScopeSource[];
 }
-const NO_CANDIDATES: Candidates = { sureness: Sureness.none, columns: NO_COLUMNS, holders: [] };
+const NO_CANDIDATES: Candidates = { sureness: Sureness.none, columns: [], holders: [] };
 
 function offer(found: Candidates, sureness: number, columns: readonly Column[], source: ScopeSource): Candidates {
-  if (sureness > found.sureness) return { sureness, columns, holders: [source] };
-  return { sureness, columns: [...found.columns, ...columns], holders: [...found.holders, source] };
+  if (sureness > found.sureness) return { sureness, columns: columns.slice(), holders: [source] };
+  for (const column of columns) found.columns.push(column);
+  found.holders.push(source);
+  return found;
 }
 
 function candidates(sources: readonly ScopeSource[], name: string, skipFilterOnly = false): Candidates {

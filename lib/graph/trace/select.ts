@@ -3,6 +3,7 @@ import type { Clause, ColumnPath, Expression, Output, Projection, Query, Star } 
 import { STAR } from "../graph.ts";
 import type { TraceContext } from "./context.ts";
 import {
+  areSameOrigins,
   type Column,
   computedFrom,
   listed,
@@ -44,9 +45,9 @@ export function traceOutputs(frame: Frame, outputs: readonly Projection[]): Colu
 
 /** `SELECT *` over a self-join would otherwise double its unknown columns with each CTE. */
 function isSameStar(earlier: Column | undefined, { origins, star }: Column): boolean {
-  if (earlier?.origins !== origins || !earlier.star || !star) return false;
+  if (!earlier?.star || !star || !areSameOrigins(earlier.origins, origins)) return false;
   const [before, after] = [earlier.star, star].map(
-    ({ except = [], pattern, lastResort }) => `${[...except]} ${pattern} ${lastResort}`,
+    ({ except = [], pattern, lastResort, renamed }) => `${[...except]} ${pattern} ${lastResort} ${renamed}`,
   );
   return before === after;
 }

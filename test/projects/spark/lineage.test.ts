@@ -224,6 +224,16 @@ test("notebooks keep their file's lines, and %run shares names", async () => {
   );
 });
 
+for (const [title, rounds, step] of [
+  ["self-joins", 49, 'd = d.join(d, "k")'],
+  ["temporary views", 300, 'd.createOrReplaceTempView("v"); d = spark.sql("select * from v")'],
+]) {
+  test(`a long chain of ${title} over unknown columns is traced`, async () => {
+    const loop = `d = spark.table("u")\n${`${step}\n`.repeat(rounds)}`;
+    assert.deepEqual(columnEdges(await script(`${loop}d.select("k").write.saveAsTable("t")`)), ["u.k -> t.k"]);
+  });
+}
+
 test("no-break spaces do not hide a notebook's cells", async () => {
   const text = "# Databricks notebook source\n# MAGIC %sql CREATE TABLE t AS SELECT x FROM a";
   assert.deepEqual(columnEdges(await traced({ "n.py": text.replaceAll(" ", "\u00a0") })), ["a.x -> t.x"]);
