@@ -20,7 +20,7 @@ type Format = (typeof FORMATS)[number];
 
 interface Flags extends ProjectFlags {
   format: Format;
-  out?: string;
+  output?: string;
   as?: RowFormat;
   table?: string;
   uncertain?: boolean;
@@ -45,7 +45,7 @@ export function register(program: Command): void {
     .description("write the lineage as Unity Catalog's tables, OpenLineage events, a SQLite database or a web page")
     .argument("[dir]", "the project's folder", ".")
     .addOption(new Option("--format <name>", "what to write").choices(FORMATS).makeOptionMandatory())
-    .option("-o, --out <file>", "where to write it (default: standard output)")
+    .option("-o, --output <file>", "where to write it (default: standard output)")
     .addOption(
       new Option("--as <name>", "how to write a table (default: by the file's ending, or csv)").choices(ROW_FORMATS),
     )
@@ -53,7 +53,7 @@ export function register(program: Command): void {
     .option("--uncertain", "also export guessed column edges, and * where columns are not known")
     .option("--strict", "exit 1 if anything could not be traced")
     .addOption(
-      new Option("--url <url>", "send the events there; the key comes from OPENLINEAGE_API_KEY").conflicts("out"),
+      new Option("--url <url>", "send the events there; the key comes from OPENLINEAGE_API_KEY").conflicts("output"),
     )
     .option("--namespace <name>", "the OpenLineage namespace of tables (default: default)")
     .option("--job-namespace <name>", "the OpenLineage namespace of jobs (default: the folder's name)")
@@ -62,12 +62,12 @@ export function register(program: Command): void {
 }
 
 async function run(dir: string, flags: Flags): Promise<void> {
-  const { format, out } = flags;
+  const { format, output } = flags;
   for (const [key, flag, formats] of ONLY_FOR) {
     if (flags[key] !== undefined && !formats.includes(format))
       throw new HeadwaterError("invalid", `${flag} goes only with --format ${formats.join(" or ")}`);
   }
-  if (format === "sqlite" && out === undefined && process.stdout.isTTY)
+  if (format === "sqlite" && output === undefined && process.stdout.isTTY)
     throw new HeadwaterError("invalid", "a database is not text: name its file with -o");
   const { paths, takeRecords, options } = await openProject(dir, flags);
   const graph = await link(takeRecords(), options);
@@ -84,10 +84,10 @@ function runOf(dir: string, paths: string[]): Run {
 }
 
 async function deliver(graph: Graph, dir: string, run: Run, flags: Flags): Promise<void> {
-  const { format, out, table, uncertain } = flags;
+  const { format, output, table, uncertain } = flags;
   if (format === "html") {
     const { renderHtml } = await import("../../render/html.ts");
-    return writeOutput([await renderHtml(graph, { name: repoNameOf(dir) })], out);
+    return writeOutput([await renderHtml(graph, { name: repoNameOf(dir) })], output);
   }
   if (format === "sqlite") {
     const state = stateFolderOf(dir, flags.state);
@@ -96,18 +96,18 @@ async function deliver(graph: Graph, dir: string, run: Run, flags: Flags): Promi
       throw error instanceof LedgerError ? new HeadwaterError("invalid", `${state}: ${error.message}`) : error;
     });
     const { sqliteFile } = await import("../../exchange/sqlite.ts");
-    return writeOutput([await sqliteFile(graph, run, tasks, { uncertain })], out);
+    return writeOutput([await sqliteFile(graph, run, tasks, { uncertain })], output);
   }
   if (format === "openlineage") {
     const { namespace: datasetNamespace = "default", jobNamespace = repoNameOf(dir) } = flags;
     const events = jobEvents(graph, { time: run.time, jobNamespace, datasetNamespace, uncertain });
-    if (flags.url === undefined) return writeOutput(inChunks(jsonLines(events)), out);
+    if (flags.url === undefined) return writeOutput(inChunks(jsonLines(events)), output);
     return print(`Sent ${counted(await sendEvents(events, flags.url), "event")}.`);
   }
-  const as = flags.as ?? (/\.(jsonl?|ndjson)$/i.test(out ?? "") ? "jsonl" : "csv");
+  const as = flags.as ?? (/\.(jsonl?|ndjson)$/i.test(output ?? "") ? "jsonl" : "csv");
   return writeOutput(
     inChunks(rowLines(headerOf(format), systemRows(graph, format, run, { table, uncertain }), as)),
-    out,
+    output,
   );
 }
 
