@@ -15,6 +15,7 @@ const ERROR = "⚠";
 
 /** Lezer's grammar lacks a bare `yield` and numbers such as `1.`, but recovers from both in place. */
 function isValidPython(parent: Branch): boolean {
+  if (parent.children.length > 2) return false;
   const types = parent.children.map((child) => child.type).join(" ");
   return types === "yield" || types === "Number .";
 }

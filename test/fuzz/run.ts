@@ -6,8 +6,6 @@ import { seeded } from "../functions/random.ts";
 
 /** Of CPU time, so that a busy machine makes no input slow. */
 const SLOW_MILLISECONDS = 2000;
-/** Time in line with size is no fault, and Lezer recovers from Python that is all syntax errors only slowly. */
-const MILLISECONDS_PER_CHARACTER = 0.05;
 
 const [seconds = 10, seed = 1] = process.argv.slice(2).map(Number);
 
@@ -41,7 +39,7 @@ export async function fuzz<Input>(next: () => Input | Promise<Input>, check: (in
       await check(input);
       const took = cpuMilliseconds() - start;
       counts.slowestMilliseconds = Math.max(counts.slowestMilliseconds, took);
-      if (took > SLOW_MILLISECONDS + json.length * MILLISECONDS_PER_CHARACTER) throw new Error(`took ${took} ms`);
+      if (took > SLOW_MILLISECONDS) throw new Error(`took ${took} ms`);
     } catch (error) {
       counts.faults++;
       const kind = kindOf(error);

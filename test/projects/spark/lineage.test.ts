@@ -234,6 +234,12 @@ for (const [title, rounds, step] of [
   });
 }
 
+test("thousands of syntax errors cost only their own statements", async () => {
+  const lineage = await script(`A.select("k").write.saveAsTable("t")\n${" FROM a GROUP BY b\n b\n ".repeat(1000)}`);
+  assert.deepEqual(columnEdges(lineage), ["a.k -> t.k"]);
+  assert.deepEqual([...new Set(lineage.diagnostics.map(({ code }) => code))], ["HW-PY-001"]);
+});
+
 test("no-break spaces do not hide a notebook's cells", async () => {
   const text = "# Databricks notebook source\n# MAGIC %sql CREATE TABLE t AS SELECT x FROM a";
   assert.deepEqual(columnEdges(await traced({ "n.py": text.replaceAll(" ", "\u00a0") })), ["a.x -> t.x"]);
