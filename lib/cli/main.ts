@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { HeadwaterError, messageOf } from "../model/errors.ts";
 import { PACKAGE_VERSION } from "../versions.generated.ts";
@@ -33,6 +34,8 @@ try {
     .exitOverride();
   const named = COMMANDS.get(process.argv[2] ?? "");
   for (const load of named ? [named] : COMMANDS.values()) (await load()).register(program);
+  // A command ends before V8's inlining has paid for the time that it takes to compile. A server does not.
+  if (process.argv[2] !== "serve") setFlagsFromString("--no-turbo-inlining");
   await program.parseAsync(process.argv);
 } catch (error) {
   if (!(error instanceof CommanderError)) {

@@ -79,7 +79,7 @@ try {
     await running.kill();
     if (lost) rmSync(join(state, "objects", lost), { recursive: true });
     // The cap leaves room in 128 MB for the young generation and for buffers, which it does not count.
-    running = await start(models > 10_000 ? [] : ["--max-old-space-size=96", "--max-semi-space-size=1"]);
+    running = await start(models > 20_000 ? [] : ["--max-old-space-size=96", "--max-semi-space-size=1"]);
     console.log(`idle: ${JSON.stringify(await memoryOf(running))}`);
     await timed(`cold lookup from the ${what}`, () => get(remote(), walk(0)));
     console.log(JSON.stringify(await memoryOf(running)));

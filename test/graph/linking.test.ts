@@ -134,3 +134,13 @@ test("a packed graph gives the same answers, and a damaged one is refused", asyn
     assert.equal(unpackGraph(bytes.with(position, bytes[position] ^ 1)), undefined);
   assert.equal(unpackGraph(bytes.slice(0, -4)), undefined);
 });
+
+test("each of a long line of writes to a temporary table knows the tables behind it", async () => {
+  const sql = `CREATE TEMP TABLE w AS SELECT a FROM s;\n${"DELETE FROM w WHERE u;\n".repeat(3000)}`;
+  const { missingColumns, tables } = await analyzeFiles({ "f.sql": sql });
+  assert.equal(missingColumns.length, 3000);
+  assert.deepEqual(
+    missingColumns.at(-1).tables.map((table) => tables[table].name),
+    ["s"],
+  );
+});

@@ -63,6 +63,21 @@ export function usagesBehind(root: Usage, ends?: ReadonlySet<Usage>): Set<Usage>
   return all;
 }
 
+const knownTables = new WeakMap<Usage, ReadonlySet<number>>();
+
+/** The tables that a finished usage reads. The answer is kept, so a long line of writes to one temporary table is walked once. */
+export function tablesBehind(root: Usage): ReadonlySet<number> {
+  const tables = new Set<number>();
+  const all = new Set([root]);
+  for (const usage of all) {
+    const known = knownTables.get(usage);
+    for (const table of known ?? usage.reads.map((read) => read.table)) tables.add(table);
+    if (!known) for (const input of usage.inputs) all.add(input);
+  }
+  knownTables.set(root, tables);
+  return tables;
+}
+
 export function unknownColumn(name: string, reason: string): Column {
   const origins = [{ table: UNKNOWN, column: name, via: undefined, doubt: reason }];
   return name === STAR ? { name, origins, print: 0, star: {} } : { name, origins, print: hashText(name) };

@@ -7,7 +7,15 @@ import { assign } from "./assign.ts";
 import type { TraceContext } from "./context.ts";
 import type { EdgeRecorder } from "./edges.ts";
 import { emptyFrame, traceQuery, withCtes } from "./query.ts";
-import { type Column, newUsage, type Relation, type Usage, unknownColumn, usagesBehind } from "./relation.ts";
+import {
+  type Column,
+  newUsage,
+  type Relation,
+  tablesBehind,
+  type Usage,
+  unknownColumn,
+  usagesBehind,
+} from "./relation.ts";
 import { traceOutput } from "./select.ts";
 import type { Shapes } from "./shapes.ts";
 import { afterAlter, afterWrite, declaredColumns, namesIfKnown } from "./transients.ts";
@@ -109,8 +117,12 @@ function contextFor(step: Step, tracing: Tracing, read: (access: Access) => Rela
   const relations = new Map<Access, Relation>();
   const assumed = new Set<string>();
   const tablesRead = (): number[] => {
-    const behind = usagesBehind({ ...newUsage(), inputs: [...relations.values()].map(({ usage }) => usage) });
-    return [...new Set([...behind].flatMap((usage) => usage.reads.map(({ table }) => table)))];
+    const tables = new Set<number>();
+    for (const [{ table }, { usage }] of relations) {
+      if (!at(tracing.tables, table).transient) tables.add(table);
+      else for (const source of tablesBehind(usage)) tables.add(source);
+    }
+    return [...tables];
   };
   let work = 0;
   return {
