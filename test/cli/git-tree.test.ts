@@ -32,22 +32,22 @@ function repository(context, files, links = {}) {
 const creates = (name) => `CREATE TABLE ${name} (x int)`;
 
 test("a linked folder of the repository is read as the commit has it", async (context) => {
-  const files = { "p/a.sql": creates("a"), "shared/b.sql": creates("b"), "shared/c.sql": creates("c") };
-  const { write, remove, baseTables } = repository(context, files, { "p/linked": "../shared" });
-  write("shared/b.sql", creates("edited"));
-  write("shared/new.sql", creates("added"));
-  remove("shared/c.sql");
+  const files = { "p/a.sql": creates("a"), "common/b.sql": creates("b"), "common/c.sql": creates("c") };
+  const { write, remove, baseTables } = repository(context, files, { "p/linked": "../common" });
+  write("common/b.sql", creates("edited"));
+  write("common/new.sql", creates("added"));
+  remove("common/c.sql");
   assert.deepEqual(await baseTables(), ["a", "b", "c"]);
 });
 
 test("a local dbt package is read as the commit has it", async (context) => {
   const { write, baseTables } = repository(context, {
     "p/dbt_project.yml": "name: p",
-    "p/packages.yml": "packages: [{ local: ../shared }]",
-    "shared/dbt_project.yml": "name: shared",
-    "shared/models/m.sql": "SELECT x FROM old",
+    "p/packages.yml": "packages: [{ local: ../common }]",
+    "common/dbt_project.yml": "name: common",
+    "common/models/m.sql": "SELECT x FROM old",
   });
-  write("shared/models/m.sql", "SELECT x FROM edited");
+  write("common/models/m.sql", "SELECT x FROM edited");
   assert.deepEqual(await baseTables(), ["m", "old"]);
 });
 
