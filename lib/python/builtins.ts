@@ -63,6 +63,30 @@ const reduce: Builtin = (run, call) => {
   return open ? unknown(result) : result;
 };
 
+const partial: Builtin = (run, { args: [target = null, ...bound], keywords, open }) => ({
+  ...callable((call) =>
+    run.call(target, {
+      ...call,
+      args: [...bound, ...call.args],
+      keywords: new Map([...keywords, ...call.keywords]),
+      open: open || call.open,
+    }),
+  ),
+  runsCode: true,
+});
+
+/** They look at a function and never call it, as other unknown code might. */
+const INSPECTORS = [
+  "callable",
+  "hasattr",
+  "id",
+  "isinstance",
+  "repr",
+  "type",
+  "inspect.getsource",
+  "inspect.signature",
+];
+
 const BUILTINS = new Map<string, Builtin>(
   Object.entries<Builtin>({
     list: copy,
@@ -93,7 +117,7 @@ const BUILTINS = new Map<string, Builtin>(
       return { ...list, items: list.items.map(({ value, when }, at) => ({ value: pair(value, at), when })) };
     },
     map: (run, call) => {
-      if (call.args.length !== 2) return resultOf(call);
+      if (call.args.length !== 2) return run.callUnknown(call);
       const list = iterated(run.paths, call.args[1]);
       const apply = (value: Value): Value => run.apply(call.args[0] ?? null, [value], call);
       return { ...list, items: list.items.map(({ value, when }) => ({ value: apply(value), when })) };
@@ -114,14 +138,10 @@ const BUILTINS = new Map<string, Builtin>(
       return isText(name) && !is(owner, "choice") ? attributeOf(run, owner, name, call) : resultOf(call);
     },
     "functools.reduce": reduce,
-    "functools.partial": (run, { args: [target = null, ...bound], keywords }) =>
-      callable((call) =>
-        run.call(target, {
-          ...call,
-          args: [...bound, ...call.args],
-          keywords: new Map([...keywords, ...call.keywords]),
-        }),
-      ),
+    "functools.partial": partial,
+    "functools.wraps": () => callable(({ args: [wrapper = null] }) => wrapper),
+    "functools.update_wrapper": (_, { args: [wrapper = null] }) => wrapper,
+    ...Object.fromEntries(INSPECTORS.map((name): [string, Builtin] => [name, (_, call) => resultOf(call)])),
     "textwrap.dedent": dedent,
     "inspect.cleandoc": dedent,
     "os.path.join": (_, call) =>

@@ -6,7 +6,7 @@ import { binary, outcomes, unary } from "./operators.ts";
 import { LimitReached } from "./paths.ts";
 import { joined, printed } from "./strings.ts";
 import type { Generator, Node, NodeOf } from "./syntax.ts";
-import { type Call, dictOf, entriesOf, is, type Native, unknown, type Value } from "./values.ts";
+import { type Call, dictOf, is, keywordsOf, type Native, unknown, type Value } from "./values.ts";
 
 const MAX_DEPTH = 1000;
 
@@ -142,7 +142,7 @@ function callOf(run: Interpreter, node: NodeOf<"call">): Call {
       call.args.push(...items.map((item) => item.value));
       call.open ||= open;
     } else if (name === "**") {
-      for (const [key, held] of is(value, "dict") ? entriesOf(value) : []) call.keywords.set(String(key), held);
+      for (const [key, held] of keywordsOf(value)) call.keywords.set(key, held);
       call.open ||= !is(value, "dict") || value.open;
     } else call.keywords.set(name, value);
   }

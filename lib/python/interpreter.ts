@@ -1,4 +1,5 @@
 import { builtin } from "./builtins.ts";
+import { runCallbacks } from "./callbacks.ts";
 import { execute } from "./execute.ts";
 import { instantiate } from "./objects.ts";
 import { beyond, LimitReached, Paths } from "./paths.ts";
@@ -6,6 +7,7 @@ import type { FunctionSyntax, Node, PythonModule } from "./syntax.ts";
 import {
   type Call,
   type Closure,
+  callAt,
   dictOf,
   is,
   type List,
@@ -34,7 +36,7 @@ export interface Library {
   /** What a variable, parameter or attribute of unknown value must be, going by its name or its annotation. */
   named(name: string): Value | undefined;
   attributeOfUnknown(owner: Unknown, name: string, site: Site): Value | undefined;
-  calledUnknown(call: Call): void;
+  calledUnknown(call: Call, callee: Value | undefined): void;
   /** Names that stay as `{name}` in an f-string when they have no value. */
   tokens?: ReadonlySet<string>;
 }
@@ -57,7 +59,10 @@ interface Activation {
   yields?: List;
 }
 
-/** Runs Python over sets of possible values. Nothing outside it is touched: all effects go to the library. */
+/**
+ * Runs Python over sets of possible values, which is why it shares no values with `lib/jinja/python`, where each is one
+ * known thing. Nothing outside it is touched: all effects go to the library.
+ */
 export class Interpreter {
   readonly paths = new Paths();
   readonly defined: Closure[] = [];
@@ -132,8 +137,15 @@ export class Interpreter {
   }
 
   /** Calls a value with arguments that have no syntax of their own. */
-  apply(callee: Value, args: Value[], { line, text }: Site, keywords: Slots = new Map(), open = false): Value {
-    return this.call(callee, { line, text, args, keywords, open, written: () => undefined });
+  apply(callee: Value, args: Value[], site: Site, keywords?: Slots, open = false): Value {
+    return this.call(callee, { ...callAt(site, args, keywords), open });
+  }
+
+  /** The result of code that cannot be followed. */
+  callUnknown(call: Call, callee?: Value): Unknown {
+    this.library.calledUnknown(call, callee);
+    runCallbacks(this, call, callee);
+    return resultOf(call, callee ?? null);
   }
 
   call(callee: Value, call: Call): Value {
@@ -145,10 +157,7 @@ export class Interpreter {
     if (is(callee, "function")) return this.callClosure(callee, call);
     if (is(callee, "object") && callee.fields) return instantiate(this, callee, call);
     const apply = is(callee, "native") ? callee.call : undefined;
-    if (!apply) {
-      this.library.calledUnknown(call);
-      return resultOf(call, callee);
-    }
+    if (!apply) return this.callUnknown(call, callee);
     const names = [...call.keywords.keys()];
     return this.paths.each([...call.args, ...call.keywords.values()], (values) => {
       const keywords = new Map(names.map((name, at) => [name, values[call.args.length + at] ?? null]));
@@ -176,6 +185,12 @@ export class Interpreter {
     return activation.yields ?? this.paths.choose(returns);
   }
 
+  private defaultIn({ open, overrides }: Call, value: Value | undefined): Value | undefined {
+    if (!open) return value;
+    if (value === undefined || overrides === undefined) return undefined;
+    return this.paths.choose([value, unknown()].map((value, way) => ({ value, when: new Map([[overrides, way]]) })));
+  }
+
   private parametersOf({ syntax, defaults, self }: Closure, call: Call): Slots {
     const args = self === undefined ? [...call.args] : [self, ...call.args];
     const keywords = new Map(call.keywords);
@@ -186,7 +201,7 @@ export class Interpreter {
       else if (rest) value = { ...dictOf(keywords), open: call.open };
       else if (keywords.has(name)) value = keywords.get(name);
       else if (args.length > 0) value = args.shift();
-      else if (!call.open) value = defaults.get(name);
+      else value = this.defaultIn(call, defaults.get(name));
       keywords.delete(name);
       if (value === undefined) value = unknown();
       if (is(value, "unknown") && annotation)

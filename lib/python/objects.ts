@@ -50,7 +50,7 @@ export function attributeOf(run: Interpreter, owner: Single, name: string, site:
     case "object":
       return memberOf(run, owner, owner, name, site);
     case "function":
-      return name === "__name__" ? owner.syntax.name : unknown();
+      return name === "__name__" ? owner.syntax.name : { ...unknown(), attributeOf: owner };
     case "native": {
       const found = owner.attribute?.(name, site);
       return found === undefined ? unknown(owner) : found;

@@ -1,6 +1,6 @@
 import { hasHole, holeFor } from "./holes.ts";
 import type { Paths } from "./paths.ts";
-import { type Call, is, isPrimitive, isText, MAX_TEXT, unknown, type Value } from "./values.ts";
+import { type Call, is, isPrimitive, isText, keywordsOf, MAX_TEXT, unknown, type Value } from "./values.ts";
 
 /** Joins the pieces of a string, unless it would be too long to be a name or a query. */
 export function joined(paths: Paths, pieces: string[], separator = ""): Value {
@@ -91,7 +91,9 @@ export function stringMethod(paths: Paths, text: string, method: string, call: C
     case "format":
       return braceFormat(paths, text, call);
     case "format_map":
-      return is(first, "dict") ? braceFormat(paths, text, withKeywords(call, first.slots)) : unknown();
+      return is(first, "dict")
+        ? braceFormat(paths, text, { ...call, keywords: keywordsOf(first), open: first.open })
+        : unknown();
     case "upper":
       return text.toUpperCase();
     case "lower":
@@ -124,10 +126,6 @@ export function stringMethod(paths: Paths, text: string, method: string, call: C
     default:
       return hasHole(text) ? unknown() : wholeStringMethod(paths, text, method, call);
   }
-}
-
-function withKeywords(call: Call, slots: Map<string, Value>): Call {
-  return { ...call, keywords: new Map([...slots].map(([key, value]) => [String(JSON.parse(key)), value])) };
 }
 
 /** Methods that need every character of the string. */

@@ -6,7 +6,7 @@ import type { Unresolved } from "./spark/program.ts";
 import { trace } from "./spark/trace.ts";
 import type { PythonModule } from "./syntax.ts";
 import { runUncalled } from "./uncalled.ts";
-import { dictOf, entriesOf, is, type Scope, unknown, type Value } from "./values.ts";
+import { dictOf, keywordsOf, type Scope, unknown, type Value } from "./values.ts";
 
 /** How Lakehouse Plumber calls the function that an action names. */
 export interface EntryCall {
@@ -44,10 +44,8 @@ function callEntry(run: Interpreter, scope: Scope, entry: EntryCall): void {
   const parameters = fromJson(run, entry.parameters ?? {});
   const site = { line: run.line, text: entry.function };
   const session = run.library.named("spark") ?? null;
-  if (entry.convention === "snapshot") {
-    const keywords = is(parameters, "dict") ? entriesOf(parameters) : [];
-    run.apply(callee, [unknown()], site, new Map(keywords.map(([key, value]) => [String(key), value])));
-  } else run.apply(callee, [...(entry.convention === "transform" ? [unknown()] : []), session, parameters], site);
+  if (entry.convention === "snapshot") run.apply(callee, [unknown()], site, keywordsOf(parameters));
+  else run.apply(callee, [...(entry.convention === "transform" ? [unknown()] : []), session, parameters], site);
 }
 
 function distinct<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {

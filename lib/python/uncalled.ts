@@ -1,7 +1,7 @@
 import type { Interpreter } from "./interpreter.ts";
 import { instantiate } from "./objects.ts";
 import { type FunctionSyntax, walk } from "./syntax.ts";
-import { type Closure, type PythonObject, unknown, type Value } from "./values.ts";
+import { type Closure, callAt, type PythonObject, unknown, type Value } from "./values.ts";
 
 function namesIn({ body, name: own }: FunctionSyntax): Set<string> {
   const names = new Set<string>();
@@ -22,8 +22,7 @@ export function runUncalled(run: Interpreter, skipped?: (syntax: FunctionSyntax)
   const isDue = ({ syntax, origin }: Closure): boolean =>
     origin.file === run.file && !run.called.has(syntax) && !tried.has(syntax) && !skipped?.(syntax);
   const selfOf = (owner: PythonObject): Value => {
-    const call = { ...site, args: [], keywords: new Map(), written: () => undefined };
-    const instance = instances.get(owner) ?? instantiate(run, owner, call);
+    const instance = instances.get(owner) ?? instantiate(run, owner, callAt(site, []));
     instances.set(owner, instance);
     return instance;
   };
@@ -36,7 +35,7 @@ export function runUncalled(run: Interpreter, skipped?: (syntax: FunctionSyntax)
       const { owner, binding, syntax } = closure;
       tried.add(syntax);
       const self = !owner || binding === "staticmethod" ? [] : [binding === "classmethod" ? owner : selfOf(owner)];
-      const rest = syntax.parameters.filter((parameter) => parameter.rest === "*").length > 0 ? [unknown()] : [];
+      const rest = syntax.parameters.some((parameter) => parameter.rest === "*") ? [unknown()] : [];
       if (!run.called.has(syntax)) run.apply(closure, [...self, ...rest], site);
     }
   }

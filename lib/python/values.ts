@@ -79,6 +79,8 @@ export interface Call extends Site {
   keywords: Slots;
   /** `*args` or `**kwargs` of unknown content were passed too. */
   open?: boolean;
+  /** With `open`, where unknown code makes the call: the test for whether it overrides the defaults. */
+  overrides?: string;
   /** The arguments as written, by position or keyword. */
   written(key: number | string): string | undefined;
   node?: Node;
@@ -95,6 +97,8 @@ export interface Native {
   blend?(values: Native[]): Value;
   /** It holds data, so whatever unknown code makes from it depends on it. */
   data?: true;
+  /** Calling it runs the project's own code, as with `partial(load, "a")`. */
+  runsCode?: true;
 }
 
 export interface Unknown {
@@ -106,9 +110,11 @@ export interface Unknown {
   /** Unknowns with the same key are true or false together, or the opposite where one is `negated`. */
   key?: string;
   negated?: boolean;
+  /** The function that it is an attribute of, and that calling it may run: `load.delay`. */
+  attributeOf?: Closure;
 }
 
-export interface Choice {
+interface Choice {
   kind: "choice";
   options: Possible<Single>[];
 }
@@ -161,6 +167,11 @@ export function resultOf({ args, keywords }: Call, ...others: Value[]): Unknown 
   return unknown(...others, ...args, ...keywords.values());
 }
 
+/** A call whose arguments have no syntax of their own. */
+export function callAt({ line, text }: Site, args: Value[], keywords: Slots = new Map()): Call {
+  return { line, text, args, keywords, written: () => undefined };
+}
+
 export function callable(call: (call: Call) => Value): Native {
   return { kind: "native", call };
 }
@@ -177,4 +188,9 @@ export function dictOf(entries: Iterable<[Primitive, Value]>): Dict {
 
 export function entriesOf(dict: Dict): [Primitive, Value][] {
   return [...dict.slots].map(([key, value]) => [JSON.parse(key), value]);
+}
+
+/** What `**value` passes, as far as it is known. */
+export function keywordsOf(value: Value | undefined): Slots {
+  return new Map(is(value, "dict") ? entriesOf(value).map(([key, held]) => [String(key), held]) : []);
 }

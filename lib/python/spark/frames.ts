@@ -1,6 +1,7 @@
 import {
   argument,
   type Call,
+  callAt,
   callable,
   entriesOf,
   is,
@@ -39,7 +40,7 @@ export function frameValue(spark: Recorder, frame: Frame): Native {
     blend: spark.blend,
     index(key, site) {
       if (typeof key === "string") return columnValue(named(site, key, frame));
-      const call = { ...site, args: [key], keywords: new Map(), written: () => undefined };
+      const call = callAt(site, [key]);
       return is(key, "unknown")
         ? unknown(value)
         : invoke(spark, value, frame, is(key, "list") ? "select" : "filter", call);

@@ -141,6 +141,43 @@ threading.Thread(target=copy, args=("b", "v")).start()`);
   assert.deepEqual(document.untraced, []);
 });
 
+const COPY = `import functools, threading
+from multiprocessing.pool import ThreadPool
+def copy(source="b"): spark.table(source).select("k").write.saveAsTable(f"{source}_t")
+copy("a")\n`;
+
+for (const handing of [
+  "pool.map(copy, names)",
+  "pool.map(lambda name: copy(name), names)",
+  "Parallel(jobs=[{'run': functools.partial(copy)}])",
+  "copy.delay(name)",
+  "map(copy, names, more)",
+  "ThreadPool().apply_async(copy, names)",
+  "ThreadPool().starmap(copy, pairs)",
+  "threading.Thread(None, copy, args=names)",
+]) {
+  test(`a function that is also called directly is untraced in ${handing}`, async () => {
+    const document = await script(COPY + handing);
+    assert.ok(tableEdges(document).includes("a -> a_t"));
+    assert.match(document.untraced.map(({ reason }) => reason).join(), /writes to `\{source\}_t`/);
+  });
+}
+
+test("a function given to unknown code keeps its defaults and the variables around it", async () => {
+  const document = await script(`${COPY}run(copy)\nfor name in ["c", "d"]: retry(lambda: copy(name))`);
+  assert.deepEqual(into(tableEdges(document)), ["a -> a_t", "b -> b_t", "c -> c_t", "d -> d_t"]);
+});
+
+test("a function that is only wrapped or inspected is not run", async () => {
+  const document = await script(`${COPY}def timed(work):
+  assert callable(work)
+  @functools.wraps(work)
+  def wrapper(*args): return work(*args)
+  return wrapper
+timed(copy)("c")`);
+  assert.deepEqual([into(tableEdges(document)), document.untraced], [["a -> a_t", "c -> c_t"], []]);
+});
+
 test("a copy between two unknown tables is untraced", async () => {
   const { untraced } = await traced({
     "job.py": "for name in names(): spark.table(name).write.saveAsTable(name + '_bk')",
