@@ -28,6 +28,11 @@ export function structuralHole(sql: string): string | undefined {
   const code = sql.replace(/identifier\s*\([^)]*\)|--.*|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/gi, (token) =>
     /^i/i.test(token) ? token : "",
   );
-  const hole = code.match(HOLE)?.[0];
+  return firstHole(code);
+}
+
+/** As `{expression}`. */
+export function firstHole(text: string): string | undefined {
+  const hole = text.match(HOLE)?.[0];
   return hole && showHoles(hole);
 }

@@ -1,7 +1,8 @@
 import type { Dialect } from "../../model/options.ts";
 import type { Script } from "../../model/script.ts";
+import type { ReadSql } from "../../python/spark/embedded-sql.ts";
 import { frameValue } from "../../python/spark/frames.ts";
-import { lower, type ReadSql } from "../../python/spark/lower.ts";
+import { lower } from "../../python/spark/lower.ts";
 import type { Recorder } from "../../python/spark/recorder.ts";
 import { type Trace, trace } from "../../python/spark/trace.ts";
 import type { FunctionSyntax } from "../../python/syntax.ts";

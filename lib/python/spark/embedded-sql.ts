@@ -1,7 +1,7 @@
 import type { LocalDiagnostic } from "../../model/diagnostic.ts";
 import type { Opaque, Projection, Select, Source } from "../../model/query.ts";
 import { type ParsedStatement, type Script, statementsOf } from "../../model/script.ts";
-import { hasHole, showHoles, structuralHole } from "../holes.ts";
+import { firstHole, hasHole, showHoles, structuralHole } from "../holes.ts";
 import { AT_RUN_TIME, brief } from "./recorder.ts";
 
 export type ReadSql = (text: string) => Promise<Script>;
@@ -15,6 +15,15 @@ export interface EmbeddedSql {
 
 export function opaque(line: number, from: Source[], reason: string): Opaque {
   return { kind: "opaque", line, from, reason };
+}
+
+const PROSE = /^(text|untraced|reason|comment)$/;
+
+/** Quotes can hold a name too: `read_files('{folder}')`, `EXECUTE IMMEDIATE '… FROM {table}'`. */
+function holeInName(statements: ParsedStatement[]): string | undefined {
+  return firstHole(
+    JSON.stringify(statements, (key, value) => (PROSE.test(key) || key === "location" ? undefined : value)),
+  );
 }
 
 function isUnnamed(output: Projection): boolean {
@@ -59,12 +68,13 @@ export async function readEmbedded(
 ): Promise<EmbeddedSql> {
   const script = await readSql(text);
   const place = (at: number): number => (textLine === undefined ? line : textLine + at - 1);
-  const hole = hasHole(text) ? structuralHole(text) : undefined;
+  const hole = hasHole(text) ? (structuralHole(text) ?? holeInName(statementsOf(script))) : undefined;
   const reason = `the SQL holds \`${brief(hole?.slice(1, -1) ?? "")}\`, ${AT_RUN_TIME}`;
   const revive = (key: string, value: unknown): unknown => {
     if (key === "line" && typeof value === "number") return place(value);
-    if (typeof value === "string") return /^(text|untraced|reason|comment)$/.test(key) ? showHoles(value) : value;
-    if (key === "location" || !hole || typeof value !== "object" || value === null) return value;
+    if (key === "location" && hasHole(String(value))) return undefined;
+    if (typeof value === "string") return PROSE.test(key) ? showHoles(value) : value;
+    if (!hole || typeof value !== "object" || value === null) return value;
     return withoutHoles(value, line, reason);
   };
   const statements: ParsedStatement[] = JSON.parse(JSON.stringify(statementsOf(script)), revive);
@@ -76,7 +86,7 @@ export async function readEmbedded(
       message: showHoles(message),
       line: place(line),
     }));
-    return { statements: hasHole(text) ? statements.map(withKnownTargets) : statements, diagnostics, reads };
+    return { statements, diagnostics, reads };
   }
   // A syntax error here is likely the hole's fault, not the author's.
   const marked = statements.map((statement) => {

@@ -8,8 +8,6 @@ import { Planner } from "./planner.ts";
 import { selectOf } from "./plans.ts";
 import { type Event, type Frame, type FrameWrite, ingredientsOf, isFrame, type Program } from "./program.ts";
 
-export type { ReadSql };
-
 const tableName = ({ name, path }: { name: string; path?: true }): string => (path ? name : pathOf(name).join("."));
 
 function withIngredients(frames: Iterable<Frame>): Set<Frame> {

@@ -31,7 +31,10 @@ function load(spark: Recorder, method: string, call: Call, settings: Settings, r
   const location = method === "jdbc" ? undefined : (argument(call, 0, "path", "paths") ?? settings.get("path"));
   if (location === undefined)
     return spark.opaque(call, [], `it reads ${outsideSystem(format, settings)}, outside the catalog`);
-  const frames = (spark.run.paths.exactly(location) ?? [location]).map((path) => {
+  // Only `parquet("/a", "/b")` takes its paths one by one; the others' second argument is a schema or a format.
+  const locations = method === "parquet" && call.args.length > 1 ? call.args : [location];
+  const paths = locations.flatMap((one) => spark.run.paths.exactly(one) ?? [one]);
+  const frames = paths.map((path) => {
     if (isText(path))
       return spark.frame(call, [], { step: "table", name: path, path: isTableName(format, path) ? undefined : true });
     const couldBeTable = TABLE_FORMATS.test(format) && (typeof path !== "string" || isTableName(format, path));

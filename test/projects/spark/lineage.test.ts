@@ -185,6 +185,34 @@ test("a copy between two unknown tables is untraced", async () => {
   assert.match(untraced[0].reason, /it writes to .* only known at run time/);
 });
 
+for (const sql of [
+  "CREATE TABLE t AS SELECT x FROM read_files('{place}/a')",
+  "CREATE TABLE t AS SELECT x FROM table_changes('{place}', 1)",
+  "EXECUTE IMMEDIATE 'INSERT INTO t SELECT x FROM {place}'",
+  "INSERT OVERWRITE DIRECTORY '{place}' USING csv SELECT x FROM a",
+]) {
+  test(`an unknown name in quotes is untraced, and no table, in ${sql}`, async () => {
+    const document = await script(`spark.sql(f"${sql}")`);
+    assert.doesNotMatch(JSON.stringify(document), /hwhole/);
+    assert.match(document.untraced[0].reason, /holds `place`/);
+  });
+}
+
+test("an unknown value or location in quotes loses nothing", async () => {
+  const document = await script(
+    `spark.sql(f"CREATE TABLE t LOCATION '{place}' AS SELECT x, '{day}' d FROM a WHERE k = '{key}'")`,
+  );
+  assert.doesNotMatch(JSON.stringify(document), /hwhole/);
+  assert.deepEqual([columnEdges(document), document.untraced], [["a.x -> t.x", "none -> t.d"], []]);
+});
+
+test("parquet reads each of its paths, and csv only its first argument", async () => {
+  const document = await script(
+    'spark.read.parquet("/p", "/q").write.saveAsTable("t")\nspark.read.csv("/r", "k INT").write.saveAsTable("u")',
+  );
+  assert.deepEqual(into(tableEdges(document)), ["/p -> t", "/q -> t", "/r -> u"]);
+});
+
 test("pandas on Spark keeps its table edges", async () => {
   const document = await script('import pyspark.pandas as ps\nps.read_table("u").head(9).to_table("t")');
   assert.deepEqual(into(tableEdges(document)), ["u -> t"]);
