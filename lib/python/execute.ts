@@ -77,7 +77,7 @@ function executeOne(run: Interpreter, statement: Statement): Ending | undefined 
       return;
     case "import":
       for (const [name, path] of statement.names) {
-        if (name === "*") active.scope.stars = [...new Set([path, ...(active.scope.stars ?? [])])];
+        if (name === "*") importAll(run, path);
         else run.bind(name, run.imported(path));
       }
       return;
@@ -89,6 +89,20 @@ function executeOne(run: Interpreter, statement: Statement): Ending | undefined 
       return "return";
     default:
       return statement.is;
+  }
+}
+
+/** New names are looked for when they are used. Those that exist are replaced now, as by `from overrides import *`. */
+function importAll(run: Interpreter, module: string): void {
+  const { scope, origin } = run.active;
+  scope.stars = [...new Set([module, ...(scope.stars ?? [])])];
+  const memberOf = (name: string): Value | undefined => run.library.imported(`${module}.${name}`, origin.file);
+  const listed = run.paths.exactly(memberOf("__all__"));
+  run.paths.step(scope.slots.size >> 3);
+  for (const name of scope.slots.keys()) {
+    const value = (listed?.includes(name) ?? !name.startsWith("_")) ? memberOf(name) : undefined;
+    // A star does not import a package's submodules.
+    if (value !== undefined && !(is(value, "object") && value.module)) run.bind(name, value);
   }
 }
 

@@ -120,12 +120,21 @@ export class Interpreter {
     for (let scope: Scope | undefined = this.active.scope; scope; scope = scope.parent) {
       const value = scope.slots.get(name);
       if (value !== undefined) return is(value, "unknown") ? (this.library.named(name) ?? value) : value;
-      for (const module of scope.stars ?? []) {
-        const starred = this.library.imported(`${module}.${name}`, this.active.origin.file);
-        if (starred !== undefined) return starred;
-      }
+      const starred = this.starred(scope, name, this.active.origin.file);
+      if (starred !== undefined) return starred;
     }
     return builtin(this, name) ?? this.library.global(name) ?? unknown();
+  }
+
+  /** What `from module import *` has given a scope of `file`. */
+  starred({ stars }: Scope, name: string, file: string): Value | undefined {
+    if (!stars) return undefined;
+    for (const module of stars) {
+      this.paths.step();
+      const value = this.library.imported(`${module}.${name}`, file);
+      if (value !== undefined) return value;
+    }
+    return undefined;
   }
 
   bind(name: string, value: Value): void {

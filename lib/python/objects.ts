@@ -29,6 +29,11 @@ function inherited(object: PythonObject, name: string): Value | undefined {
 /** An attribute of `object`, with a method bound to `self`; the two differ under `super()`. */
 export function memberOf(run: Interpreter, object: PythonObject, self: Value, name: string, site: Site): Value {
   const member = inherited(object, name);
+  if (member === undefined && object.module) {
+    const path = `${object.module.path}.${name}`;
+    const inner = run.library.imported(path, object.module.from);
+    return inner === undefined ? (run.library.named(name) ?? { ...unknown(), path }) : inner;
+  }
   if (member === undefined) return run.library.named(name) ?? unknown();
   if (is(member, "unknown")) return run.library.named(name) ?? member;
   if (!is(member, "function") || !member.owner || member.binding === "staticmethod") return member;
@@ -57,7 +62,10 @@ export function attributeOf(run: Interpreter, owner: Single, name: string, site:
     }
     default:
       if (owner.path) return run.imported(`${owner.path}.${name}`);
-      return library.named(name) ?? library.attributeOfUnknown(owner, name, site) ?? unknown(owner);
+      return (
+        library.named(name) ??
+        library.attributeOfUnknown(owner, name, site) ?? { ...unknown(owner), unreadIn: owner.unreadIn }
+      );
   }
 }
 

@@ -64,6 +64,8 @@ export interface PythonObject {
   bases: Value[];
   /** Present on a class: its annotated attributes in order, which a dataclass takes as arguments. */
   fields?: string[];
+  /** Present on a module: how it was imported, which is also how its submodules are found. */
+  module?: { path: string; from: string };
 }
 
 /** Where the code being run stands. */
@@ -112,6 +114,8 @@ export interface Unknown {
   negated?: boolean;
   /** The function that it is an attribute of, and that calling it may run: `load.delay`. */
   attributeOf?: Closure;
+  /** The project's file that defines it, which was too long to be read. */
+  unreadIn?: string;
 }
 
 interface Choice {

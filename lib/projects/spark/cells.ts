@@ -10,7 +10,7 @@ interface RawCell {
   folded?: boolean;
 }
 
-export type Cell =
+type Cell =
   | { kind: "python"; module: PythonModule }
   | { kind: "sql"; text: string; line: number; folded?: boolean }
   | { kind: "run"; path: string; line: number }
@@ -23,6 +23,8 @@ export interface SparkFile {
   notebook?: true;
   /** The text of a small module with no Spark in it, parsed only if Spark code imports it, or it imports Spark code. */
   plain?: string;
+  /** Of a long module with no Spark in it, the record keeps only this, so that a repository's other Python stays out of it. */
+  outline?: { imports: string[]; names: string[] };
 }
 
 const SQL = /^(sql|sparksql)$/;

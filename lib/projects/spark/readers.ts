@@ -1,10 +1,9 @@
 import type { Reader } from "../../readers/reader.ts";
 import type { SparkFile } from "./cells.ts";
+import { importsIn, namesIn } from "./outline.ts";
 
 const SPARK =
   /pyspark|SparkSession|DeltaTable|[sS]park\w{0,9}[\s\\]{0,99}\.(read|sql|table)|@dlt\.|\.(saveAsTable|insertInto|writeTo|toTable)\(|\bdlt\.(read|apply_|create_)/;
-const CONSTANT = /^[A-Za-z_]\w* *(:[^=\n]{1,80})?= *(f?["']|[[{(])|^ +[A-Z_]+ *= *f?["']/m;
-const IMPORT = /^ *(from|import) /m;
 const MAX_PLAIN = 6000;
 
 export const scriptReader: Reader<SparkFile> = {
@@ -20,8 +19,9 @@ export const scriptReader: Reader<SparkFile> = {
       const { parsePython } = await import("../../python/parse.ts");
       return { cells: [{ kind: "python", module: parsePython(text) }], diagnostics: [] };
     }
-    const mayMatter = text.length <= MAX_PLAIN && (CONSTANT.test(text) || IMPORT.test(text));
-    return { cells: [], diagnostics: [], ...(mayMatter ? { plain: text } : {}) };
+    const kept =
+      text.length <= MAX_PLAIN ? { plain: text } : { outline: { imports: importsIn(text), names: namesIn(text) } };
+    return { cells: [], diagnostics: [], ...kept };
   },
 };
 

@@ -7,9 +7,10 @@ import type { Recorder } from "../../python/spark/recorder.ts";
 import { type Trace, trace } from "../../python/spark/trace.ts";
 import type { FunctionSyntax } from "../../python/syntax.ts";
 import { runUncalled } from "../../python/uncalled.ts";
-import type { Scope, Value } from "../../python/values.ts";
+import type { Scope } from "../../python/values.ts";
 import { assembleScript } from "../../sql/assemble.ts";
-import { moduleAt, notebookAt, type Workspace } from "./workspace.ts";
+import { importer } from "./modules.ts";
+import { notebookAt, type Workspace } from "./workspace.ts";
 
 export function sparkDialect(dialect: Dialect | undefined): Dialect {
   return dialect === "spark" ? dialect : "databricks";
@@ -17,7 +18,6 @@ export function sparkDialect(dialect: Dialect | undefined): Dialect {
 
 /** `called` gathers the functions that any file has called: their own files need not run them with unknown arguments. */
 export function runFile(main: string, files: Workspace, called = new Set<FunctionSyntax>()): Trace {
-  const modules = new Map<string, Scope>();
   const running = new Set<string>();
 
   const runCells = (spark: Recorder, path: string, scope: Scope): void => {
@@ -44,25 +44,15 @@ export function runFile(main: string, files: Workspace, called = new Set<Functio
     running.delete(path);
   };
 
-  const moduleScope = (spark: Recorder, name: string, from: string): Scope | undefined => {
-    const path = moduleAt(files, name, from);
-    if (!path || running.has(path) || !files.get(path)?.cells.length) return path ? modules.get(path) : undefined;
-    if (modules.has(path)) return modules.get(path);
-    const scope = { slots: new Map([["__name__", name]]) };
-    modules.set(path, scope);
-    // An import inside one branch must still be there for the others.
-    spark.run.paths.everywhere(() => runCells(spark, path, scope));
-    return scope;
-  };
-
-  const imported = (spark: Recorder, path: string, from: string): Value | undefined => {
-    const [, parent = "", name = ""] = /^(.*)\.([^.]+)$/.exec(path) ?? [];
-    const member = parent ? moduleScope(spark, parent, from)?.slots.get(name) : undefined;
-    const module = member === undefined ? moduleScope(spark, path, from) : undefined;
-    return module ? { kind: "object", slots: module.slots, bases: [] } : member;
-  };
+  const imported = importer(files, running, runCells);
 
   return trace({ file: main, imported }, (spark, scope) => {
+    if (files.get(main)?.outline)
+      spark.lose(
+        { line: 1, text: "" },
+        [],
+        "this module imports Spark code, but has none and is too long to be followed",
+      );
     runCells(spark, main, scope);
     spark.runDeferred();
     runUncalled(spark.run, (syntax) => called.has(syntax));

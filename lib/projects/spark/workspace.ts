@@ -2,9 +2,9 @@ import { append } from "../../model/collections.ts";
 import { walk } from "../../python/syntax.ts";
 import { folderOf, foldersAbove } from "../paths.ts";
 import type { SparkFile } from "./cells.ts";
+import { importsIn } from "./outline.ts";
 
 export type Workspace = ReadonlyMap<string, SparkFile>;
-type Exists = Pick<Workspace, "has">;
 
 function normalised(path: string): string {
   const parts: string[] = [];
@@ -16,7 +16,7 @@ function normalised(path: string): string {
 }
 
 /** The notebook that `%run` names. An absolute path starts somewhere above the repository. */
-export function notebookAt(files: Exists, path: string, from: string): string | undefined {
+export function notebookAt(files: Workspace, path: string, from: string): string | undefined {
   const parts = normalised(path).split("/");
   const stems = path.startsWith("/")
     ? parts.slice(0, Math.min(parts.length - 1, 20)).map((_, at) => parts.slice(at).join("/"))
@@ -25,7 +25,7 @@ export function notebookAt(files: Exists, path: string, from: string): string | 
 }
 
 /** The file of a module, looked for in each folder above the importer, as the root of a repository or bundle is. */
-export function moduleAt(files: Exists, module: string, from: string): string | undefined {
+export function moduleAt(files: Workspace, module: string, from: string): string | undefined {
   const dots = module.search(/[^.]|$/);
   const stem = module.slice(dots).replaceAll(".", "/");
   const above = [...foldersAbove(from)];
@@ -49,24 +49,16 @@ function filesUsedBy(files: Workspace, from: string): Set<string> {
   return new Set([...used].filter((file) => file !== undefined));
 }
 
-const IMPORT = /^ *(?:from +([\w.]+) +)?import +(?:\(([^)]*)|(.*))/gm;
-
-/** The files that a text seems to import, found without parsing it. */
-function importsIn(text: string, files: Exists, from: string): string[] {
-  return [...text.matchAll(IMPORT)].flatMap(([, parent, listed, inLine]) => {
-    const names = (listed ?? inLine ?? "").match(/[\w.]+/g) ?? [];
-    const modules = parent ? [parent, ...names.map((name) => parent.replace(/(?<=\w)$/, ".") + name)] : names;
-    return modules.flatMap((module) => moduleAt(files, module, from) ?? []);
-  });
-}
-
 /** The files with Spark in them, and those that reach it through their imports, as a job's entry point may. */
 function sparkPaths(files: Workspace): Set<string> {
   const importers = new Map<string, string[]>();
   const found = new Set<string>();
-  for (const [path, { cells, diagnostics, plain = "" }] of files) {
+  for (const [path, { cells, diagnostics, plain = "", outline }] of files) {
     if (cells.length + diagnostics.length > 0) found.add(path);
-    for (const used of importsIn(plain, files, path)) append(importers, used, path);
+    for (const module of outline?.imports ?? importsIn(plain)) {
+      const used = moduleAt(files, module, path);
+      if (used) append(importers, used, path);
+    }
   }
   for (const path of found) for (const importer of importers.get(path) ?? []) found.add(importer);
   return found;
@@ -85,6 +77,7 @@ export async function prepare(files: Map<string, SparkFile>): Promise<string[]> 
       const { parsePython } = await import("../../python/parse.ts");
       files.set(path, { cells: [{ kind: "python", module: parsePython(plain) }], diagnostics: [] });
     }
+    // Each visit starts on a fresh stack, however long the chain of imports.
     for (const used of filesUsedBy(files, path)) await Promise.resolve(used).then(visit);
     if (own.has(path)) order.push(path);
   };

@@ -102,8 +102,11 @@ export function sparkLibrary(spark: Recorder): Library {
         ? columnValue(toColumn(ownerSite, owner, "name")).attribute?.(name, site)
         : undefined;
     },
-    calledUnknown(call) {
-      const frames = [...call.args, ...call.keywords.values()].flatMap((value) => frameIn(value) ?? []);
+    calledUnknown(call, callee) {
+      const given = [...call.args, ...call.keywords.values()];
+      if (is(callee, "unknown") && callee.unreadIn && given.includes(theSession))
+        spark.lose(call, [], `the session is passed to ${callee.unreadIn}, which is too long to be followed`);
+      const frames = given.flatMap((value) => frameIn(value) ?? []);
       const reason = `a DataFrame is passed to code that could not be followed, in \`${brief(call.text)}\``;
       if (frames.length > 0) spark.lose(call, frames, reason, { unlessWritten: true });
     },

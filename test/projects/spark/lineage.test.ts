@@ -130,6 +130,55 @@ test("an entry point with no Spark of its own is followed into the modules that 
   assert.deepEqual([tableEdges(document), document.untraced], [["a -> t"], []]);
 });
 
+const LONG = `# ${"-".repeat(6000)}\n`;
+const STEPS = 'def copy(source, target): spark.table(source).select("k").write.saveAsTable(target)\n';
+
+for (const [title, files, reason] of [
+  ["a name from it", { "job.py": 'import long\nspark.table(long.T).write.saveAsTable("t")' }, /reads `long.T`/],
+  ["a name that it replaces", { "job.py": 'T = "b"\nfrom long import *\nspark.table(T)' }, /reads `T`/],
+  ["the session given to it", { "job.py": "import pyspark, long\nlong.load(spark)" }, /session is passed to long.py/],
+  [
+    "its calls to Spark code",
+    { "steps.py": `${STEPS}copy("a", "t")`, "long.py": `${LONG}from steps import copy\ncopy("b", "u")` },
+    /imports Spark code/,
+  ],
+]) {
+  test(`of a module too long to follow, ${title} is untraced`, async () => {
+    const { untraced } = await traced({ "long.py": `${LONG}T = "a"\ndef load(s): s.table(T)`, ...files });
+    assert.match(untraced.map((gap) => gap.reason).join(), reason);
+  });
+}
+
+for (const [title, files] of [
+  [
+    "of functions only",
+    { "job.py": 'import pyspark, m\nm.f(spark, "a")', "m.py": 'def f(s, n): s.table(n).select("k").write.save("/t")' },
+  ],
+  ["inside a package", { "job.py": 'import p.m\np.m.copy("a", "/t")', "p/__init__.py": 'V = "1"', "p/m.py": STEPS }],
+  [
+    "behind a star",
+    { "job.py": 'from p import copy\ncopy("a", "/t")', "p/__init__.py": "from .m import *", "p/m.py": STEPS },
+  ],
+  ["that replaces a name", { "job.py": `${STEPS}S = "b"\nfrom m import *\ncopy(S, "/t")`, "m.py": 'S = "a"' }],
+  [
+    "that keeps a name to itself",
+    { "job.py": `${STEPS}S = "a"\nfrom m import *\ncopy(S, T)`, "m.py": '__all__ = ["T"]\nS, T = "b", "/t"' },
+  ],
+  [
+    "in a ring of stars",
+    {
+      "job.py": `${STEPS}from m import *\nprint(x)\ncopy("a", T)`,
+      "m.py": "from n import *",
+      "n.py": 'from m import *\nT = "/t"',
+    },
+  ],
+]) {
+  test(`a module ${title} is followed`, async () => {
+    const document = await traced(files);
+    assert.deepEqual([tableEdges(document), document.untraced], [["a -> /t"], []]);
+  });
+}
+
 test("work given to threads is followed with its arguments", async () => {
   const document = await script(`import concurrent.futures, threading
 def copy(source, target="t"): spark.table(source).write.saveAsTable(f"{source}_{target}")
