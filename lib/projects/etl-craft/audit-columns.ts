@@ -11,7 +11,9 @@ const OF_ACTION = new Map([
   ["SCD1_MERGE", OF_MERGES],
   ["SCD2_MERGE", OF_MERGES],
 ]);
-const MENTION = new RegExp(`(?<=")(?:${[...OF_EVERY_TABLE, ...OF_MERGES].join("|")})(?="\\])`, "g");
+export const AUDIT_COLUMNS = [...OF_EVERY_TABLE, ...OF_MERGES];
+/** The last part of a column's path, in the JSON of a script's statements. */
+const MENTION = new RegExp(`(?<=")(?:${AUDIT_COLUMNS.join("|")})(?="\\])`, "g");
 
 /**
  * The engine adds columns to each table that it writes. Those that a reader of the table names are added to its known

@@ -1,10 +1,11 @@
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import { unknownName } from "../../model/errors.ts";
 import type { Dialect } from "../../model/options.ts";
-import { type ParsedStatement, type Script, statementsOf, type Write } from "../../model/script.ts";
+import type { Write } from "../../model/script.ts";
 import type { Task, TaskSql } from "../../model/task.ts";
 import type { LinkContext } from "../format.ts";
 import { type ConfiguredTask, keyword, type Parameter, plainName } from "./configuration.ts";
+import { withRowMatching } from "./row-matching.ts";
 import { readWithTokens, scriptReader } from "./tokens.ts";
 
 export interface TaskContext {
@@ -65,7 +66,7 @@ export async function buildTask(configured: ConfiguredTask, context: TaskContext
   if (handler === "SQL") {
     const output = outputOf(configured, sql, context);
     if ("fault" in output) refuse(output);
-    else task.sql = [{ ...sql, output, script: output.mode === "delete" ? asFilter(sql.script) : sql.script }];
+    else task.sql = [withRowMatching(configured, actionOf(configured), { ...sql, output })];
   }
   return task;
 }
@@ -123,14 +124,4 @@ function outputOf(task: ConfiguredTask, sql: TaskSql, context: TaskContext): Non
   return mode === "reshape" && !context.isDeclared(name)
     ? { name, mode: "create" }
     : { name, mode: "insert", byName: true };
-}
-
-/** What DELETE_ROWS selects only picks rows, as in `DELETE … WHERE key IN (SELECT …)`. */
-function asFilter(script: Script): Script {
-  const statements = statementsOf(script).map(({ query, ...statement }): ParsedStatement => {
-    if (!query) return statement;
-    const filter = { use: "filter" as const, line: statement.line, refs: [], subqueries: [query] };
-    return { ...statement, query: { kind: "select", from: [], outputs: [], clauses: [filter] } };
-  });
-  return { ...script, statements };
 }

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { analyzeFiles } from "../../../lib/analyze.ts";
+import { impact } from "../../../lib/graph/impact/impact.ts";
 import { analyze } from "../../../lib/index.ts";
 import { activeWarehouse } from "../../../lib/projects/etl-craft/warehouse.ts";
 import { columnEdges, problems, tableEdges } from "../lineage-lines.ts";
@@ -83,6 +85,46 @@ test("the engine's own columns can be read", async () => {
   assert.deepEqual(lineage.nodes.find(({ name }) => name === "s.history").columns, ["a", "row_id", "active_flag"]);
   assert.equal(problems(lineage), "");
 });
+
+const merge = (sql, more = {}) => ({ ...select(sql, "SCD1_MERGE"), MERGE_KEY: "k | J", ...more });
+
+test("a merge's keys, compared columns and order decide its rows", async () => {
+  const more = { MERGE_COMPARE_COLUMNS: "a", MERGE_DEDUPE_ORDER: "coalesce(p, q, r), at DESC NULLS LAST" };
+  const lineage = await trace([["t", "s.t", merge("SELECT id AS k, j, a, at FROM raw.x", more)]]);
+  assert.deepEqual(lineage.indirect.map(({ source, use }) => `${source.column} ${use}`).sort(), [
+    "a filter",
+    "at sort",
+    "id join",
+    "j join",
+  ]);
+  assert.equal(problems(lineage), "");
+});
+
+const setUp = (columns) => ["setup", "s.t", select(`SELECT ${columns} FROM raw.x`, "SETUP_TABLE")];
+const build = (target, columns) => ["build", target, select(`SELECT ${columns} FROM raw.x`)];
+const purge = (sql) => ["t", "s.t", { ...select(sql, "DELETE_ROWS"), MERGE_KEY: "k" }];
+
+for (const [place, tasksWith] of [
+  ["its SELECT", (columns) => [["t", "s.t", merge(`SELECT ${columns} FROM raw.x`)]]],
+  [
+    "the SELECT for a declared target",
+    (columns) => [setUp("k, j, a"), ["t", "s.t", merge(`SELECT ${columns} FROM raw.x`)]],
+  ],
+  ["a table under its star", (columns) => [build("s.u", columns), ["t", "s.t", merge("SELECT * FROM s.u")]]],
+  ["its target", (columns) => [setUp(columns), ["t", "s.t", merge("SELECT k, j, a FROM raw.x")]]],
+  ["the target of a delete", (columns) => [build("s.t", columns), purge("SELECT k FROM raw.gone")]],
+  ["the SELECT of a delete", (columns) => [build("s.t", "k, j, a"), purge(`SELECT ${columns} FROM raw.gone`)]],
+]) {
+  test(`a task is broken when its MERGE_KEY leaves ${place}`, async () => {
+    const graph = (columns) => analyzeFiles(files(tasksWith(columns)));
+    const brokenBy = async (columns) =>
+      impact(await graph("k, j, a"), await graph(columns))
+        .changes.filter(({ severity }) => severity === "breaking")
+        .flatMap(({ column, readers }) => readers.map(({ task }) => `${column} ${task}`));
+    assert.deepEqual(await brokenBy("j, a"), ["k P.t"]);
+    assert.deepEqual(await brokenBy("k, j"), []);
+  });
+}
 
 test("scripts are free SQL, Python has only its declared source, and alerts have nothing", async () => {
   const lineage = await trace(
