@@ -101,5 +101,5 @@ export function withoutHoles(script: Script, holes: Hole[]): Script {
   const statements: ParsedStatement[] = JSON.parse(JSON.stringify(cleaned), (key, value) =>
     key === "text" || key === "untraced" ? written(value) : value,
   );
-  return assembleScript(statements, script.diagnostics);
+  return { ...script, ...assembleScript(statements, script.diagnostics) };
 }

@@ -207,3 +207,11 @@ test("no model sees what another did to a macro file's values", async () => {
   const lineage = await trace({ "macros/m.star": macro, "models/t.sql": sql, "models/u.sql": sql });
   assert.deepEqual(columnEdges(lineage), ["raw.x.b > t.b", "raw.x.b > u.b"]);
 });
+
+test("a model with a hole keeps its dialect's rule that an alias hides no column", async () => {
+  const lineage = await trace({
+    "leapsql.yaml": "target:\n  type: postgres\n",
+    "models/m.sql": "SELECT a + 1 AS b, b AS c FROM raw.x WHERE d = '{{ env.DAY }}'",
+  });
+  assert.deepEqual(columnEdges(lineage), ["raw.x.a > m.b [a + 1]", "raw.x.b > m.c"]);
+});
