@@ -10,6 +10,9 @@ import type { Workspace } from "./workspace.ts";
 import { blockAt, makeWrittenCalls } from "./written-calls.ts";
 
 const SCAN_STEPS = 1_000_000;
+const MAX_STATEMENTS = 100;
+
+export const MAY_WRITE = /\b(insert|update|delete|merge|create|copy|call|exec(ute)?)\b/i;
 
 /** The SQL of one node, and all that stood in the way of it. */
 export interface Rendering {
@@ -46,7 +49,11 @@ export function renderNode(node: Node, workspace: Workspace): Rendering {
     }
     for (const reference of run.references) rendering.references.push(reference);
     for (const doubt of run.doubts.values()) rendering.doubts.push(doubt);
-    for (const { text, line } of run.statements.slice(0, 100)) rendering.before.push(onOneLine(text, line));
+    const writing = run.statements.filter(({ text }) => MAY_WRITE.test(text));
+    for (const { text, line } of writing.slice(0, MAX_STATEMENTS)) rendering.before.push(onOneLine(text, line));
+    const excess = writing[MAX_STATEMENTS];
+    const reason = `it runs over ${MAX_STATEMENTS} statements that write, and the rest are not read`;
+    if (excess) rendering.doubts.push({ reason, line: excess.line, use: "printed", inHook: true });
     return { run, failure };
   };
   const noteFailure = (what: string, failure: TemplateError | undefined): void => {

@@ -6,11 +6,9 @@ import { textOf } from "../../yaml/mapping.ts";
 import { isPython, type Node, uniqueId } from "./node.ts";
 import { readings, withMoreColumns, withoutUnknowns } from "./placeholders.ts";
 import { dotted } from "./relation.ts";
-import { onOneLine, type Rendering } from "./rendering.ts";
+import { MAY_WRITE, onOneLine, type Rendering } from "./rendering.ts";
 import { withSnapshotColumns } from "./snapshots.ts";
 import { selectedAs, type Workspace } from "./workspace.ts";
-
-const MAY_WRITE = /\b(insert|update|delete|merge|create|copy|call|exec(ute)?)\b/i;
 
 const isWhole = ({ outline }: Script): boolean =>
   outline.some(({ returnsRows }) => returnsRows) && !outline.some(({ untraced }) => untraced);

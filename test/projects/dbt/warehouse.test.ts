@@ -105,3 +105,14 @@ it("says when it guesses the adapter, and when a branch depends on the time", as
   assert.match(diagnostics.join("\n"), /^HW-DBT-008 warning .*target\.type/);
   assert.deepEqual(untraced, ["b:1 it depends on the time of the run"]);
 });
+
+it("reads the writes among many statements, and says when there are too many of them", async () => {
+  const running = (sql) => `{% for n in range(101) %}{% do run_query(${sql}) %}{% endfor %}`;
+  const { tables, untraced, columns } = await dbtProject({
+    "models/a.sql": `${running("'select ' ~ n")}{% do run_query('insert into log select id from raw.orders') %} select 1 as n`,
+    "models/b.sql": `${running("'insert into t' ~ n ~ ' select 1 as n'")} select id from raw.orders`,
+  });
+  assert.ok(tables.includes("raw.orders > log"));
+  assert.deepEqual(untraced, ["b:1 it runs over 100 statements that write, and the rest are not read"]);
+  assert.deepEqual(columns("b"), ["id < raw.orders.id"]);
+});
