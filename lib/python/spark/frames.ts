@@ -11,11 +11,12 @@ import {
   unknown,
   type Value,
 } from "../values.ts";
-import { columnsIn, columnValue, combined, frameIn, framesIn, named, type StringsAs, toColumn } from "./columns.ts";
+import { columnsIn, columnValue, framesIn, named } from "./columns.ts";
+import { METHODS, restrict, select } from "./frame-methods.ts";
 import { aggregate } from "./functions.ts";
 import { mergeInto } from "./merge.ts";
-import type { Column, Frame, Step } from "./program.ts";
-import { AT_RUN_TIME, brief, type Recorder } from "./recorder.ts";
+import type { Column, Frame } from "./program.ts";
+import type { Recorder } from "./recorder.ts";
 import { tableWriter, writer } from "./writers.ts";
 
 const UNCHANGED =
@@ -25,8 +26,6 @@ const ACTIONS =
   /^(collect|count|first|head|take|tail|show|display|printSchema|explain|isEmpty|toPandas|toArrow|toJSON|toLocalIterator|foreach|foreachPartition|approxQuantile|pandas_api|inputFiles)$/;
 const FACTS = /^(columns|schema|dtypes|isStreaming|is_cached|storageLevel)$/;
 const VIEWS = /^(create(OrReplace)?(Global)?TempView|registerTempTable)$/;
-
-type Method = (spark: Recorder, frame: Frame, call: Call, name: string) => Frame | undefined;
 
 export function frameValue(spark: Recorder, frame: Frame): Native {
   spark.blend ??= (values) => {
@@ -59,25 +58,6 @@ export function frameValue(spark: Recorder, frame: Frame): Native {
   return value;
 }
 
-/** The DataFrame that a value is, or one that stands for whatever unknown code made of it. */
-export function toFrame(spark: Recorder, value: Value | undefined, site: Pick<Call, "line" | "text">): Frame {
-  const options = spark.run.paths.optionsOf(value ?? null).map((option) => option.value);
-  const frames = options
-    .filter((option) => option !== null || options.length === 1)
-    .map(
-      (option) =>
-        frameIn(option) ??
-        spark.opaque(
-          site,
-          framesIn(option),
-          `the DataFrame in \`${brief(site.text)}\` comes from code that could not be followed`,
-        ),
-    );
-  return frames.length === 1 && frames[0]
-    ? frames[0]
-    : spark.frame(site, frames, { step: "set", method: "either", byName: true });
-}
-
 function invoke(spark: Recorder, self: Native, frame: Frame, name: string, call: Call): Value {
   const [first = null, ...rest] = call.args;
   if (UNCHANGED.test(name)) return self;
@@ -102,140 +82,6 @@ function invoke(spark: Recorder, self: Native, frame: Frame, name: string, call:
     : `${name}() is not followed at column level`;
   return frameValue(spark, method?.(spark, frame, call, name) ?? spark.opaque(call, inputs, reason));
 }
-
-function hasNames(columns: Column[]): boolean {
-  return columns.every(({ names }) => names?.length !== 0);
-}
-
-export function select(spark: Recorder, frame: Frame, call: Call, columns: Column[]): Frame {
-  if (hasNames(columns)) return spark.frame(call, [frame], { step: "select", columns });
-  const inputs = [frame, ...columns.flatMap(({ collected }) => collected)];
-  return spark.opaque(call, inputs, `it selects a list of columns ${AT_RUN_TIME}`);
-}
-
-export function restrict(
-  spark: Recorder,
-  frame: Frame,
-  call: Call,
-  step: Omit<Step & { step: "rows" }, "step">,
-): Frame {
-  return step.method === "filter" && step.columns.length === 0
-    ? frame
-    : spark.frame(call, [frame], { step: "rows", ...step });
-}
-
-function rows(use: "filter" | "group" | "sort", strings: StringsAs, keyword: string, position = 0): Method {
-  return (spark, frame, call, name) => {
-    const given = use === "sort" ? call.args : [argument(call, position, keyword) ?? null];
-    const values = given.filter((value) => value !== null);
-    return restrict(spark, frame, call, {
-      method: name === "where" ? "filter" : name,
-      use,
-      columns: columnsIn(call, values, strings),
-    });
-  };
-}
-
-/** Two arguments, or a dictionary of them: `withColumn(a, b)` and `withColumns({a: b})`. */
-function pairsOf(call: Call, ...keywords: [string, string]): [string, Value][] | undefined {
-  const [first, second] = keywords.map((keyword, at) => argument(call, at, keyword));
-  if (isText(first) && second !== undefined) return [[first.toLowerCase(), second]];
-  if (!is(first, "dict") || first.open) return undefined;
-  return entriesOf(first).map(([name, value]) => [String(name).toLowerCase(), value]);
-}
-
-const withColumns: Method = (spark, frame, call) => {
-  const site = { line: call.line, text: call.written(1) ?? call.written(0) ?? call.text };
-  const columns = pairsOf(call, "colName", "col")?.map(([name, value]) => ({
-    ...toColumn(site, value, "name"),
-    names: [name],
-  }));
-  return columns && spark.frame(call, [frame], { step: "withColumns", columns });
-};
-
-const rename: Method = (spark, frame, call) =>
-  pairsOf(call, "existing", "new")?.reduce(
-    (input: Frame | undefined, [from, to]) =>
-      input && isText(to) ? spark.frame(call, [input], { step: "rename", from, to: to.toLowerCase() }) : undefined,
-    frame,
-  );
-
-const drop: Method = (spark, frame, call) => {
-  // A string here is one name, dots and all.
-  const literal = (column: Column, at: number): Column =>
-    isText(call.args[at]) ? { ...column, refs: [{ path: [call.args[at].toLowerCase()] }] } : column;
-  const columns = columnsIn(call, call.args, "name").map(literal);
-  const areNames = columns.every(({ bare, refs }) => bare && refs.length === 1);
-  return areNames ? spark.frame(call, [frame], { step: "drop", columns }) : undefined;
-};
-
-const join: Method = (spark, frame, call, name) => {
-  const other = toFrame(spark, argument(call, 0, "other"), { line: call.line, text: call.written(0) ?? call.text });
-  const [on = null, how = name === "crossJoin" ? "cross" : "inner"] = [
-    argument(call, 1, "on"),
-    argument(call, 2, "how"),
-  ];
-  const keys = on === null ? [] : is(on, "list") && !on.open ? on.items.map(({ value }) => value) : [on];
-  const using = keys.filter(isText).map((key) => key.toLowerCase());
-  const columns = keys.filter((key) => !isText(key)).map((key) => toColumn(call, key, "name"));
-  const kind = isText(how) ? how.toLowerCase().replace(/_|outer$/g, "") : "inner";
-  return spark.frame(call, [frame, other], { step: "join", how: kind, using, columns });
-};
-
-const setOperation: Method = (spark, frame, call, method) => {
-  const other = toFrame(spark, argument(call, 0, "other"), { line: call.line, text: call.written(0) ?? call.text });
-  return spark.frame(call, [frame, other], { step: "set", method, byName: method === "unionByName" });
-};
-
-/** `fillna` and `replace` change values within a column, and never move one between columns. */
-const patch: Method = (spark, frame, call, name) => {
-  const value = argument(call, 0, "value", "to_replace");
-  const subset = argument(call, name === "fillna" ? 1 : 2, "subset") ?? null;
-  const keys = name === "fillna" && is(value, "dict") ? entriesOf(value).map(([key]) => key) : undefined;
-  const names = keys ?? spark.run.paths.exactly(subset) ?? [subset];
-  const site = { line: call.line, text: call.text.slice(call.text.lastIndexOf(`.${name.slice(0, 4)}`) + 1) };
-  if (!names.every(isText) || (is(value, "dict") && value.open))
-    return spark.frame(call, [frame], { step: "patch", change: combined(site, site.text, []) });
-  const columns = names.map((column) => ({
-    ...combined(site, site.text, [named(site, column)]),
-    names: [column.toLowerCase()],
-  }));
-  return spark.frame(call, [frame], { step: "withColumns", columns });
-};
-
-const keepsSome: Method = (spark, frame, call, name) =>
-  restrict(spark, frame, call, {
-    method: `${name} ${call.args.filter((arg) => typeof arg === "number")}`,
-    use: "filter",
-    columns: [],
-  });
-
-const METHODS = new Map(
-  Object.entries<Method>({
-    select: (spark, frame, call) => select(spark, frame, call, columnsIn(call, call.args, "name")),
-    selectExpr: (spark, frame, call) => select(spark, frame, call, columnsIn(call, call.args, "sql")),
-    "withColumn withColumns": withColumns,
-    "withColumnRenamed withColumnsRenamed": rename,
-    drop,
-    "filter where": rows("filter", "sql", "condition"),
-    dropna: rows("filter", "name", "subset", 2),
-    "dropDuplicates drop_duplicates dropDuplicatesWithinWatermark": rows("group", "name", "subset"),
-    "orderBy sort": rows("sort", "name", ""),
-    "distinct limit offset sample": keepsSome,
-    "fillna replace replacena": patch,
-    "join crossJoin": join,
-    "union unionAll unionByName intersect intersectAll subtract exceptAll": setOperation,
-    alias: (spark, frame, call) => {
-      const name = argument(call, 0, "alias");
-      return isText(name) ? spark.frame(call, [frame], { step: "alias", name: name.toLowerCase() }) : undefined;
-    },
-    toDF: (spark, frame, call) => {
-      if (call.open || !call.args.every(isText)) return undefined;
-      const names = call.args.map((name) => name.toLowerCase());
-      return names.length > 0 ? spark.frame(call, [frame], { step: "toDF", names }) : frame;
-    },
-  }).flatMap(([names, method]) => names.split(" ").map((name): [string, Method] => [name, method])),
-);
 
 function grouped(spark: Recorder, frame: Frame, keys: Column[], method: string): Native {
   const aggregatesOf = (name: string, call: Call): Column[] | undefined => {

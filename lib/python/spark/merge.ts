@@ -1,6 +1,7 @@
 import { argument, type Call, callable, entriesOf, is, isText, type Native, unknown, type Value } from "../values.ts";
 import { columnsIn, named, toColumn } from "./columns.ts";
-import { frameValue, restrict, select, toFrame } from "./frames.ts";
+import { restrict, select, toFrame } from "./frame-methods.ts";
+import { frameValue } from "./frames.ts";
 import type { Column, Frame, FrameWrite } from "./program.ts";
 import type { Recorder } from "./recorder.ts";
 import { builder } from "./settings.ts";

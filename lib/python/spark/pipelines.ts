@@ -1,6 +1,7 @@
 import { argument, type Call, callable, is, isText, type Native, unknown, type Value } from "../values.ts";
 import { columnsIn, combined, named, toColumn } from "./columns.ts";
-import { frameValue, restrict, select, toFrame } from "./frames.ts";
+import { restrict, select, toFrame } from "./frame-methods.ts";
+import { frameValue } from "./frames.ts";
 import type { Frame, FrameWrite } from "./program.ts";
 import type { Recorder } from "./recorder.ts";
 import { schemaNames } from "./session.ts";
@@ -24,7 +25,7 @@ export function pipelines(spark: Recorder): Native {
       });
   };
 
-  const resultOf = (query: Value, call: Call): Frame => {
+  const frameOfQuery = (query: Value, call: Call): Frame => {
     const site = { line: call.line, text: is(query, "function") ? `${query.syntax.name}()` : call.text };
     const frame = toFrame(spark, run.apply(query, [], call), site);
     const columns = columnsIn(call, expectations.get(query) ?? [], "sql");
@@ -57,7 +58,7 @@ export function pipelines(spark: Recorder): Native {
       const isPrivate = call.keywords.get("temporary") === true || call.keywords.get("private") === true;
       if ((isView || isPrivate) && isText(name)) program.pipelineViews.push(name);
       later(() => {
-        const frame = resultOf(query, call);
+        const frame = frameOfQuery(query, call);
         const type = !isView && spark.streams(frame) ? ({ type: "STREAMING_TABLE" } as const) : {};
         spark.write(call, name, [{ frame, mode: "create", ...type, ...described(call) }]);
       });
@@ -158,7 +159,7 @@ export function pipelines(spark: Recorder): Native {
     if (/^(view|create_view|temporary_view)$/.test(name)) return dataset(true);
     if (/^(append|update)_flow$/.test(name))
       return decorator((call, query) =>
-        later(() => flowInto(call, argument(call, 0, "target"), resultOf(query, call))),
+        later(() => flowInto(call, argument(call, 0, "target"), frameOfQuery(query, call))),
       );
     if (/^(apply_changes(_from_snapshot)?|create_auto_cdc(_from_snapshot)?_flow)$/.test(name))
       return action((call) => later(() => changeFlow(call)));

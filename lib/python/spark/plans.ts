@@ -4,7 +4,7 @@ import type { Clause, ColumnPath, Expression, Output, Projection, Select, Source
 import type { Frame, Reference } from "./program.ts";
 
 /** One side of a join, with the names and the DataFrame that Python may call it by. */
-export interface Side {
+interface Side {
   source: Source;
   frame: Frame;
   aliases: string[];
