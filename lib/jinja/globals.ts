@@ -1,16 +1,7 @@
-import { asInteger } from "./python/arguments.ts";
-import { spendOnItems } from "./python/budget.ts";
+import { dict, range } from "./python/builtins.ts";
 import { update } from "./python/collection-methods.ts";
-import { fail } from "./python/errors.ts";
 import { str } from "./python/printing.ts";
 import { Attributes, type Callable, type Value } from "./python/values.ts";
-
-export const range: Callable = (args) => {
-  const [start = 0, stop = 0, step = 1] = (args.length === 1 ? [0, ...args] : args).map(asInteger);
-  const length = Math.max(0, Math.ceil((stop - start) / (step || fail("range() step cannot be zero"))));
-  spendOnItems(length);
-  return Array.from({ length }, (_, at) => start + at * step);
-};
 
 const namespace: Callable = ([source], kwargs) => {
   const made = new Attributes("Namespace", {});
@@ -45,6 +36,6 @@ export const GLOBALS: ReadonlyMap<string, Value> = new Map(
     namespace,
     joiner,
     cycler,
-    dict: ([source], kwargs) => update(new Map(), source, kwargs),
+    dict,
   }),
 );

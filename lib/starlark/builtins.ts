@@ -1,8 +1,8 @@
-import { range } from "../jinja/globals.ts";
 import { getAttribute } from "../jinja/python/access.ts";
 import { asInteger, asNumber, asString, bind, required } from "../jinja/python/arguments.ts";
-import { spendOnItems, spendOnText } from "../jinja/python/budget.ts";
-import { sorted, update } from "../jinja/python/collection-methods.ts";
+import { spendOnText } from "../jinja/python/budget.ts";
+import { dict, range, zip } from "../jinja/python/builtins.ts";
+import { sorted } from "../jinja/python/collection-methods.ts";
 import { fail } from "../jinja/python/errors.ts";
 import { binary, negate } from "../jinja/python/operators.ts";
 import { joined, repr, str } from "../jinja/python/printing.ts";
@@ -67,7 +67,7 @@ export const BUILTINS: ReadonlyMap<string, Value> = new Map(
       const code = asInteger(given);
       return code >= 0 && code <= 0x10ffff ? String.fromCodePoint(code) : fail(`${code} is no character's code`);
     },
-    dict: ([source], kwargs) => update(new Map(), source, kwargs),
+    dict,
     enumerate: (args, kwargs) => {
       const [items, start = 0] = bind("enumerate", ["iterable", "start"], args, kwargs);
       return iterate(required(items)).map((item, index) => tuple([asInteger(start) + index, item]));
@@ -100,11 +100,6 @@ export const BUILTINS: ReadonlyMap<string, Value> = new Map(
     sum: ([items, start = 0]) => iterate(required(items)).reduce((total, item) => binary("+", total, item), start),
     tuple: ([items = []]) => tuple(iterate(items)),
     type: ([value]) => (typeof value === "string" ? "string" : typeName(required(value))),
-    zip: (args) => {
-      const lists = args.map(iterate);
-      const length = lists.reduce((least, list) => Math.min(least, list.length), lists[0]?.length ?? 0);
-      spendOnItems(length * lists.length);
-      return Array.from({ length }, (_, index) => tuple(lists.map((list) => list[index] ?? null)));
-    },
+    zip,
   }),
 );

@@ -1,5 +1,7 @@
+import type { Filter } from "../../jinja/filter.ts";
 import { asString } from "../../jinja/python/arguments.ts";
 import { spendOnItems, spendOnText } from "../../jinja/python/budget.ts";
+import { zip } from "../../jinja/python/builtins.ts";
 import { fail } from "../../jinja/python/errors.ts";
 import { dumps, fromJson } from "../../jinja/python/json.ts";
 import { str } from "../../jinja/python/printing.ts";
@@ -13,19 +15,11 @@ import {
   tuple,
   type Value,
 } from "../../jinja/python/values.ts";
-import type { Filter } from "../../jinja/render.ts";
 import { readCommonYaml } from "../../yaml/common-yaml.ts";
 
 const silent: Callable = () => "";
 const raise: Callable = ([message = ""]) =>
   fail(`it raises an error: ${str(message).trim().replace(/\s+/g, " ").slice(0, 300)}`);
-
-const zip: Callable = (args) => {
-  const lists = args.map(iterate);
-  const length = lists.reduce((shortest, list) => Math.min(shortest, list.length), lists[0]?.length ?? 0);
-  spendOnItems(length * lists.length);
-  return Array.from({ length }, (_, at) => tuple(lists.map((list) => list[at] ?? null)));
-};
 
 /** A list stands for a set: templates loop over it and look in it. */
 const distinct: Callable = ([items = []]) => {
