@@ -1,7 +1,7 @@
 import { unknownName } from "../../model/errors.ts";
 import { textOf } from "../../yaml/mapping.ts";
 import { declaredAdapter, guessAdapter } from "./adapter-signs.ts";
-import { newNode } from "./discover.ts";
+import { newNode } from "./node.ts";
 import { profilesFile, profilesReader } from "./profiles.ts";
 import { adapterOfDialect, NO_DATABASE, NO_SCHEMA, type Target } from "./target.ts";
 import type { Workspace } from "./workspace.ts";

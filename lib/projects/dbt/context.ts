@@ -10,7 +10,7 @@ import { adapterValue, apiValue, standInSupport } from "./adapter.ts";
 import { ITERTOOLS } from "./builtins.ts";
 import { mergeConfigs } from "./config.ts";
 import { Namespace } from "./namespace.ts";
-import type { Reference } from "./node.ts";
+import { type Reference, selectedAs } from "./node.ts";
 import { graphValue, nodeValue } from "./node-values.ts";
 import { UNKNOWN } from "./placeholders.ts";
 import { RE } from "./regular-expressions.ts";
@@ -18,7 +18,6 @@ import { Relation, type RelationName } from "./relation.ts";
 import type { Run } from "./run.ts";
 import type { Package } from "./settings.ts";
 import { ASSUMED_ADAPTER, NO_SCHEMA } from "./target.ts";
-import { selectedAs } from "./workspace.ts";
 
 /** Each reference becomes an edge or a diagnostic, so a template may make only some thousands. */
 const STEPS_PER_REFERENCE = 500;

@@ -1,85 +1,13 @@
-import { append } from "../../model/collections.ts";
-import { type Diagnostic, placed } from "../../model/diagnostic.ts";
 import { textReader } from "../../readers/text.ts";
-import { lineAt, yamlReader } from "../../readers/yaml.ts";
+import { lineAt } from "../../readers/yaml.ts";
 import { isMapping, type Mapping, mappingOf, textOf } from "../../yaml/mapping.ts";
 import type { LinkContext } from "../format.ts";
 import { stemOf } from "../paths.ts";
 import { blocksIn } from "./blocks.ts";
 import { listOf, mergeConfigs } from "./config.ts";
-import type { Node } from "./node.ts";
-import { filesIn, type Package, propertiesFiles, settingsReader } from "./settings.ts";
-import { ENTRY_KEYS, misspeltKeys, unquotedJinja } from "./yaml-slips.ts";
-
-const SECTIONS = ["models", "seeds", "snapshots", "sources", "exposures", "groups"] as const;
-type Section = (typeof SECTIONS)[number];
-
-/** One named item of a properties file. */
-interface Entry {
-  name: string;
-  value: Mapping;
-  file: string;
-  line: number;
-  tables: Entry[];
-}
-
-type Properties = Map<Section, Entry[]>;
-
-export function readProperties(owner: Package, link: LinkContext, diagnostics: Diagnostic[]): Properties {
-  const properties: Properties = new Map();
-  for (const file of propertiesFiles(owner)) {
-    const record = link.record(file, yamlReader);
-    diagnostics.push(...(record?.diagnostics ?? []).map((found) => placed(found, file)));
-    for (const document of record?.documents ?? []) {
-      diagnostics.push(...unquotedJinja(document, file));
-      const refuse = (path: (string | number)[], message: string): [] => {
-        diagnostics.push({ code: "HW-DBT-002", severity: "error", message, file, line: lineAt(document, path) });
-        return [];
-      };
-      const entriesOf = (holder: Mapping, key: string, above: (string | number)[]): Entry[] => {
-        const path = [...above, key];
-        const items = holder[key] ?? [];
-        for (const [misspelt, message] of misspeltKeys(holder, [key])) refuse([...above, misspelt], message);
-        if (!Array.isArray(items)) return refuse(path, `"${key}" must be a list, with a dash before each item`);
-        return items.flatMap((value, at) => {
-          const name = textOf(mappingOf(value).name);
-          if (!isMapping(value) || !name) return refuse([...path, at], `each item of "${key}" needs a name`);
-          for (const [misspelt, message] of misspeltKeys(value, ENTRY_KEYS)) refuse([...path, at, misspelt], message);
-          const tables = key === "sources" ? entriesOf(value, "tables", [...path, at]) : [];
-          return { name, value, file, line: lineAt(document, [...path, at]), tables };
-        });
-      };
-      for (const section of SECTIONS) {
-        for (const entry of entriesOf(mappingOf(document.value), section, [])) append(properties, section, entry);
-      }
-    }
-  }
-  return properties;
-}
-
-export function newNode(kind: Node["kind"], name: string, owner: Package, file: string, rest: Partial<Node>): Node {
-  const { models, seeds, snapshots } = owner.folders;
-  const folder = [...models, ...seeds, ...snapshots].find((one) => file.startsWith(one)) ?? owner.root;
-  const fqn = [
-    owner.name,
-    ...file.slice(folder.length).split("/").slice(0, -1),
-    ...(rest.source ? [rest.source] : []),
-    name,
-  ];
-  return {
-    kind,
-    name,
-    package: owner,
-    fqn,
-    file,
-    line: 1,
-    properties: {},
-    config: {},
-    relation: {},
-    references: [],
-    ...rest,
-  };
-}
+import { type Node, newNode } from "./node.ts";
+import type { Entry, Properties, Section } from "./properties.ts";
+import { filesIn, type Package, settingsReader } from "./settings.ts";
 
 const inherited = (outer: Mapping, inner: Mapping): Mapping => ({
   ...outer,

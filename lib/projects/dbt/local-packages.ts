@@ -1,7 +1,12 @@
 import type { YamlRecord } from "../../readers/yaml.ts";
 import { type Mapping, mappingOf, textOf } from "../../yaml/mapping.ts";
+import type { Project } from "../format.ts";
 
-export const PACKAGE_LISTS = ["packages.yml", "dependencies.yml"];
+const PACKAGE_LISTS = ["packages.yml", "dependencies.yml"];
+
+export function packageLists({ root, paths }: Project): string[] {
+  return PACKAGE_LISTS.map((name) => root + name).filter((file) => paths.includes(file));
+}
 
 export function declaredPackages(packagesYaml: YamlRecord): Mapping[] {
   const { packages } = mappingOf(packagesYaml.documents[0]?.value);

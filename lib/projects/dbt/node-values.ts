@@ -3,9 +3,9 @@ import type { Value } from "../../jinja/python/values.ts";
 import { type Mapping, mappingOf, textOf } from "../../yaml/mapping.ts";
 import { fileNameOf } from "../paths.ts";
 import { listOf } from "./config.ts";
-import { isPython, type Node, uniqueId } from "./node.ts";
+import { isEnabled, isPython, type Node, uniqueId } from "./node.ts";
 import { Relation } from "./relation.ts";
-import { isEnabled, type Workspace } from "./workspace.ts";
+import type { Workspace } from "./workspace.ts";
 
 export const columnEntries = ({ properties }: Node): [string, Mapping][] =>
   listOf(properties.columns)

@@ -1,7 +1,8 @@
-import type { Template } from "../../jinja/compile.ts";
 import type { TemplateError } from "../../jinja/python/errors.ts";
+import type { Template } from "../../jinja/syntax.ts";
 import type { Mapping } from "../../yaml/mapping.ts";
-import type { RelationName } from "./relation.ts";
+import { isOn } from "./config.ts";
+import { EPHEMERAL_PREFIX, type RelationName } from "./relation.ts";
 import type { Package } from "./settings.ts";
 
 /** One call of `ref()` or `source()`. */
@@ -44,8 +45,43 @@ export interface Node {
   isCatalogued?: boolean;
 }
 
+export function newNode(kind: Node["kind"], name: string, owner: Package, file: string, rest: Partial<Node>): Node {
+  const { models, seeds, snapshots } = owner.folders;
+  const folder = [...models, ...seeds, ...snapshots].find((one) => file.startsWith(one)) ?? owner.root;
+  const fqn = [
+    owner.name,
+    ...file.slice(folder.length).split("/").slice(0, -1),
+    ...(rest.source ? [rest.source] : []),
+    name,
+  ];
+  return {
+    kind,
+    name,
+    package: owner,
+    fqn,
+    file,
+    line: 1,
+    properties: {},
+    config: {},
+    relation: {},
+    references: [],
+    ...rest,
+  };
+}
+
 export function uniqueId({ kind, package: owner, source, name, version }: Node): string {
   return [kind, owner.name, source, name, version && `v${version}`].filter(Boolean).join(".");
 }
 
+export const shortName = ({ name, version }: Node): string => (version ? `${name}_v${version}` : name);
+
+export const isBuilt = ({ kind }: Node): boolean => kind === "model" || kind === "snapshot" || kind === "seed";
+export const isEnabled = ({ config }: Node): boolean => isOn(config.enabled, true);
+export const isEphemeral = ({ config, kind }: Node): boolean => kind === "model" && config.materialized === "ephemeral";
 export const isPython = ({ file }: Node): boolean => file.endsWith(".py");
+
+/** The name that SQL selects it by. */
+export function selectedAs(node: Node): RelationName {
+  if (!isEphemeral(node)) return node.relation;
+  return { identifier: EPHEMERAL_PREFIX + [node.package.name, node.name, node.version ?? []].flat().join("__") };
+}

@@ -9,14 +9,12 @@ import { folderConfigs, mergeConfigs } from "./config.ts";
 import { isPython, type Node } from "./node.ts";
 import { nodeValue } from "./node-values.ts";
 import type { RelationName } from "./relation.ts";
-import { Run } from "./run.ts";
+import { Run, SIDE_STEPS } from "./run.ts";
 import type { Package } from "./settings.ts";
-import { withoutStandIns } from "./target.ts";
+import { withoutUnsetTarget } from "./target.ts";
 import type { Workspace } from "./workspace.ts";
 import { makeWrittenCalls } from "./written-calls.ts";
 import { renderedConfig, renderedValue } from "./yaml-values.ts";
-
-const SCAN_STEPS = 1_000_000;
 
 /** dbt's first pass over a node: it settles the configuration, the table's name and the references. */
 export function parseNode(node: Node, workspace: Workspace): void {
@@ -48,7 +46,7 @@ export function parseNode(node: Node, workspace: Workspace): void {
 function withoutStrayDots(relation: RelationName, node: Node, workspace: Workspace): RelationName {
   const parts = Object.entries(relation).map(([part, written]) => {
     const name = written.split(".").filter(Boolean).join(".");
-    const message = `the ${part} "${withoutStandIns(written)}" has a stray dot, which is left out`;
+    const message = `the ${part} "${withoutUnsetTarget(written)}" has a stray dot, which is left out`;
     if (name !== written) workspace.report("HW-DBT-002", "warning", message, node);
     return [part, name];
   });
@@ -69,7 +67,7 @@ function firstPass(node: Node, code: string, workspace: Workspace): Run {
     if (!node.template || error.isLimit) node.failure = error;
   }
   const scan = new Run(workspace, node, "parse");
-  withBudget(SCAN_STEPS, () => makeWrittenCalls(scan, code, node.line));
+  withBudget(SIDE_STEPS, () => makeWrittenCalls(scan, code, node.line));
   if (isPython(node) || node.kind === "exposure") return scan;
   node.possibleReferences = scan.references;
   if (run.configs.length === 0) run.configs.push(...scan.configs);
@@ -94,7 +92,7 @@ function builtRelation(node: Node, workspace: Workspace): RelationName {
     const name = `generate_${part}_name`;
     const own = macros.find(name, node.package.name) ?? macros.find(name, installation.root.name);
     const call = (macro: typeof own): string =>
-      withBudget(SCAN_STEPS, () => {
+      withBudget(SIDE_STEPS, () => {
         described ??= nodeValue({ ...node, properties: { ...node.properties, columns: [] } }, workspace);
         const run = new Run(workspace, node, "parse");
         const result = str(

@@ -8,13 +8,9 @@ import { adaptersReader, setupFiles } from "./adapter-signs.ts";
 import { ARTIFACT_READERS, ARTIFACTS, artifactFile } from "./artifacts.ts";
 import { docsReader } from "./blocks.ts";
 import { installationsOf } from "./installations.ts";
-import { PACKAGE_LISTS } from "./local-packages.ts";
+import { packageLists } from "./local-packages.ts";
 import { profilesFile, profilesReader } from "./profiles.ts";
 import { filesIn, type Package, packageOf, projectFile, propertiesFiles, settingsReader } from "./settings.ts";
-
-export function packageLists({ root, paths }: Project): string[] {
-  return PACKAGE_LISTS.map((name) => root + name).filter((file) => paths.includes(file));
-}
 
 export async function planProjects(projects: Project[], context: PlanContext): Promise<Map<string, string>> {
   const planned = new Map<string, string>();

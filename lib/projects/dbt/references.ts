@@ -1,10 +1,10 @@
 import { unknownName } from "../../model/errors.ts";
 import type { TableMention } from "../../model/script.ts";
 import { assumedRelation } from "./context.ts";
-import type { Node, Reference } from "./node.ts";
+import { isEnabled, type Node, type Reference, selectedAs } from "./node.ts";
 import { dotted } from "./relation.ts";
 import type { Rendering } from "./rendering.ts";
-import { isEnabled, selectedAs, type Workspace } from "./workspace.ts";
+import type { Workspace } from "./workspace.ts";
 
 const label = (scope: string | undefined, name: string, version?: string): string =>
   [scope, name, version && `v${version}`].filter(Boolean).join(".");

@@ -5,11 +5,10 @@ import type { Rendered } from "../../jinja/render.ts";
 import { mappingOf, textOf, textsOf } from "../../yaml/mapping.ts";
 import { listOf } from "./config.ts";
 import { isPython, type Node, type Reference } from "./node.ts";
-import { type Doubt, type Phase, Run } from "./run.ts";
+import { type Doubt, type Phase, Run, SIDE_STEPS } from "./run.ts";
 import type { Workspace } from "./workspace.ts";
 import { blockAt, makeWrittenCalls } from "./written-calls.ts";
 
-const SCAN_STEPS = 1_000_000;
 const MAX_STATEMENTS = 100;
 
 export const MAY_WRITE = /\b(insert|update|delete|merge|create|copy|call|exec(ute)?)\b/i;
@@ -76,7 +75,7 @@ export function renderNode(node: Node, workspace: Workspace): Rendering {
   }
   if (rendering.failure) rendering.possibleReferences.push(...(node.possibleReferences ?? []));
   const scan = new Run(workspace, node, "parse");
-  withBudget(SCAN_STEPS, () => {
+  withBudget(SIDE_STEPS, () => {
     const lines = new Set(rendering.doubts.filter(({ use }) => use !== "printed").map(({ line }) => line));
     for (const line of [...lines].slice(0, 50)) makeWrittenCalls(scan, blockAt(code, line - node.line), line);
   });
@@ -95,7 +94,7 @@ export function renderNode(node: Node, workspace: Workspace): Rendering {
       const line = node.line + code.slice(0, Math.max(0, code.indexOf(hook))).split("\n").length - 1;
       const { failure } = attempt("create", (run) => {
         run.line = () => line;
-        withBudget(SCAN_STEPS, () => rendering[when].push(onOneLine(str(run.evaluate(hook)), line)));
+        withBudget(SIDE_STEPS, () => rendering[when].push(onOneLine(str(run.evaluate(hook)), line)));
       });
       noteFailure("a hook", failure);
     }

@@ -1,15 +1,9 @@
-import type { Template } from "../../jinja/compile.ts";
 import { fail, TemplateError } from "../../jinja/python/errors.ts";
 import { str } from "../../jinja/python/printing.ts";
 import { type Callable, Unknown, type Use, type Value } from "../../jinja/python/values.ts";
-import {
-  importMacro,
-  type Rendered,
-  type RenderOptions,
-  renderValue,
-  renderWithLines,
-  type Variables,
-} from "../../jinja/render.ts";
+import { importMacro, type Rendered, type RenderOptions, renderValue, renderWithLines } from "../../jinja/render.ts";
+import type { Variables } from "../../jinja/scope.ts";
+import type { Template } from "../../jinja/syntax.ts";
 import type { Dialect } from "../../model/options.ts";
 import type { Mapping } from "../../yaml/mapping.ts";
 import { BUILTINS, FILTERS } from "./builtins.ts";
@@ -22,6 +16,8 @@ import { quote } from "./relation.ts";
 import type { Workspace } from "./workspace.ts";
 
 const MAX_STEPS = 5_000_000;
+/** For work beside a model's own template: a hook, a table's name, a scan for references. */
+export const SIDE_STEPS = 1_000_000;
 const MISSING = "missing";
 
 /**

@@ -47,7 +47,7 @@ export interface Target {
 }
 
 /** `__database__.__schema___marts.orders` is `marts.orders`. */
-export function withoutStandIns(name: string): string {
+export function withoutUnsetTarget(name: string): string {
   const written = name.split(".");
   const parts = written.map((part) => part.replace(/__(?:schema|database)___?|_?__(?:schema|database)__/, ""));
   // A database means nothing without a schema.

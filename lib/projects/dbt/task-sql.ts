@@ -3,12 +3,12 @@ import type { Query } from "../../model/query.ts";
 import type { Script, TableType } from "../../model/script.ts";
 import type { TableRef, TaskSql } from "../../model/task.ts";
 import { textOf } from "../../yaml/mapping.ts";
-import { isPython, type Node, uniqueId } from "./node.ts";
+import { isPython, type Node, selectedAs, uniqueId } from "./node.ts";
 import { readings, withMoreColumns, withoutUnknowns } from "./placeholders.ts";
 import { dotted } from "./relation.ts";
 import { MAY_WRITE, onOneLine, type Rendering } from "./rendering.ts";
 import { withSnapshotColumns } from "./snapshots.ts";
-import { selectedAs, type Workspace } from "./workspace.ts";
+import type { Workspace } from "./workspace.ts";
 
 const isWhole = ({ outline }: Script): boolean =>
   outline.some(({ returnsRows }) => returnsRows) && !outline.some(({ untraced }) => untraced);

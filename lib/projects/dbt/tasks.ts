@@ -1,16 +1,13 @@
-import { groupBy } from "../../model/collections.ts";
 import type { ProjectFacts, TableRef, Task } from "../../model/task.ts";
+import { reportClashes } from "./clashes.ts";
 import { describeTable, describeTask } from "./descriptions.ts";
-import { type Node, uniqueId } from "./node.ts";
+import { isBuilt, isEnabled, isEphemeral, type Node, shortName, uniqueId } from "./node.ts";
 import { inBuildOrder, referencedTables } from "./references.ts";
-import { dotted } from "./relation.ts";
 import { type Rendering, renderNode } from "./rendering.ts";
 import { ASSUMED_ADAPTER } from "./target.ts";
 import { compiledQuery, manifestNames, readEffects, readQueries, tableEdge, tableType } from "./task-sql.ts";
-import { isEnabled, isEphemeral, selectedAs, type Workspace } from "./workspace.ts";
+import type { Workspace } from "./workspace.ts";
 
-const isBuilt = ({ kind }: Node): boolean => kind === "model" || kind === "snapshot" || kind === "seed";
-const shortName = ({ name, version }: Node): string => (version ? `${name}_v${version}` : name);
 const keyOf = ({ name, transientIn }: TableRef, workspace: Workspace): string =>
   `${transientIn} ${workspace.identity(name)}`;
 
@@ -39,42 +36,6 @@ export async function projectFacts(workspace: Workspace): Promise<ProjectFacts> 
     defaultLevel: "action",
     defaultCatalog: workspace.defaultCatalog,
   };
-}
-
-function reportClashes(nodes: Node[], workspace: Workspace): void {
-  const reported = new Set<Node>();
-  const report = (
-    among: Node[],
-    keyOfNode: (node: Node) => string,
-    code: string,
-    clash: (node: Node) => string,
-  ): void => {
-    for (const [first, ...others] of groupBy(among, keyOfNode).values()) {
-      for (const node of others.filter((other) => !reported.has(other))) {
-        workspace.report(code, "error", `${first?.file} and ${node.file} ${clash(node)}`, node);
-        reported.add(node);
-      }
-    }
-  };
-  const built = nodes.filter(isBuilt);
-  report(
-    built,
-    (node) => `${node.package.name}.${shortName(node)}`,
-    "HW-MODEL-001",
-    (node) => `are both named ${shortName(node)}`,
-  );
-  report(
-    nodes.filter(({ kind }) => kind === "source"),
-    uniqueId,
-    "HW-DBT-002",
-    (node) => `both define the source ${node.source}.${node.name}`,
-  );
-  report(
-    built,
-    (node) => workspace.identity(dotted(selectedAs(node))),
-    "HW-DBT-001",
-    (node) => `both build the table ${workspace.tableOf(node).name}`,
-  );
 }
 
 /** A task has its node's name, made longer only if another has it too. */

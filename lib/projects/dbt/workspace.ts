@@ -1,5 +1,6 @@
-import { compile, type Template } from "../../jinja/compile.ts";
+import { compile } from "../../jinja/compile.ts";
 import type { Value } from "../../jinja/python/values.ts";
+import type { Template } from "../../jinja/syntax.ts";
 import { append } from "../../model/collections.ts";
 import { type Diagnostic, type LocalDiagnostic, placed } from "../../model/diagnostic.ts";
 import type { Dialect } from "../../model/options.ts";
@@ -11,19 +12,10 @@ import { isOn } from "./config.ts";
 import type { Installation } from "./installations.ts";
 import { KnownColumns } from "./known-columns.ts";
 import { Macros } from "./macros.ts";
-import type { Node, Reference } from "./node.ts";
-import { dotted, EPHEMERAL_PREFIX, type RelationName } from "./relation.ts";
+import { isEnabled, type Node, type Reference, selectedAs, shortName } from "./node.ts";
+import { dotted, EPHEMERAL_PREFIX } from "./relation.ts";
 import type { Package } from "./settings.ts";
-import { dialectOfAdapter, NO_DATABASE, NO_SCHEMA, type Target, withoutStandIns } from "./target.ts";
-
-export const isEnabled = ({ config }: Node): boolean => isOn(config.enabled, true);
-export const isEphemeral = ({ config, kind }: Node): boolean => kind === "model" && config.materialized === "ephemeral";
-
-/** The name that SQL selects it by. */
-export function selectedAs(node: Node): RelationName {
-  if (!isEphemeral(node)) return node.relation;
-  return { identifier: EPHEMERAL_PREFIX + [node.package.name, node.name, node.version ?? []].flat().join("__") };
-}
+import { dialectOfAdapter, NO_DATABASE, NO_SCHEMA, type Target, withoutUnsetTarget } from "./target.ts";
 
 /** One root project with its packages: all that a template can ask about. */
 export class Workspace {
@@ -113,7 +105,7 @@ export class Workspace {
 
   /** One key for all the ways that SQL may spell a table. */
   identity(name: string): string {
-    const table = withoutStandIns(name);
+    const table = withoutUnsetTarget(name);
     return this.defaultCatalog && table.split(".").length === 2 ? `${this.defaultCatalog}.${table}` : table;
   }
 
@@ -124,11 +116,8 @@ export class Workspace {
   /** The table that a name in rendered SQL means. */
   tableNamed(name: string): TableRef {
     const node = name.startsWith(EPHEMERAL_PREFIX) ? this.nodeAt(name) : undefined;
-    if (node) {
-      const label = node.version ? `${node.name}_v${node.version}` : node.name;
-      return { name: label.toLowerCase(), transientIn: node.package.name };
-    }
-    const table = withoutStandIns(name);
+    if (node) return { name: shortName(node).toLowerCase(), transientIn: node.package.name };
+    const table = withoutUnsetTarget(name);
     return table === name ? { name } : { name: table, model: true };
   }
 
