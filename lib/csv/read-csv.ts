@@ -18,7 +18,10 @@ export function readCsv(source: string, limit = Number.POSITIVE_INFINITY): CsvRe
   return split(text, likeliestDelimiter(text), limit);
 }
 
-/** The delimiter under which the greatest share of rows have the same number of cells, and more than one. */
+/**
+ * The delimiter under which the greatest share of rows have the same number of cells, and more than one. Papa's own
+ * guess looks at ten rows and at how their widths vary, so title rows mislead it.
+ */
 function likeliestDelimiter(text: string): string {
   let best = { delimiter: ",", score: 0 };
   for (const delimiter of DELIMITERS) {

@@ -7,9 +7,6 @@ import type { Callable, Value } from "./python/values.ts";
 import { Scope, type Variables } from "./scope.ts";
 import type { MacroDefinition, Template } from "./syntax.ts";
 
-export type { Filter } from "./filter.ts";
-export type { Variables };
-
 const DEFAULT_STEPS = 2_000_000;
 
 export interface RenderOptions extends EvaluationOptions {

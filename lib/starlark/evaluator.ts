@@ -25,7 +25,10 @@ import { boundParameters } from "./parameters.ts";
 
 type Jump = "break" | "continue" | { returned: Value };
 
-/** Runs the syntax of one source text. It must be called inside `withBudget`, which bounds its steps and sizes. */
+/**
+ * Runs the syntax of one source text. It must be called inside `withBudget`, which bounds its steps and sizes. Starlark
+ * is nearly a subset of Python, so the parser and the values that other formats need leave only this to write.
+ */
 export class Evaluator {
   readonly #text: string;
 

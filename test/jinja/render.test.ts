@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
 import { compile, compileExpression } from "../../lib/jinja/compile.ts";
-import { toJson, variablesOf } from "../../lib/jinja/python/json.ts";
+import { fromJson, toJson } from "../../lib/jinja/python/json.ts";
 import { Unknown } from "../../lib/jinja/python/values.ts";
 import { render, renderValue, renderWithLines } from "../../lib/jinja/render.ts";
 
-const run = (source, variables = {}, options = {}) => render(compile(source), variablesOf(variables), options);
+const run = (source, variables = {}, options = {}) => render(compile(source), fromJson(variables), options);
 
 describe("renders as Jinja2 does", () => {
   const fixture = readFileSync(new URL("../fixtures/jinja/rendering.txt", import.meta.url), "utf8");
@@ -23,10 +23,7 @@ describe("renders as Jinja2 does", () => {
   });
 
   it("gives a lone expression as a value", () => {
-    assert.deepEqual(toJson(renderValue(compileExpression("[n, {'a': none}]"), variablesOf({ n: 1 }))), [
-      1,
-      { a: null },
-    ]);
+    assert.deepEqual(toJson(renderValue(compileExpression("[n, {'a': none}]"), fromJson({ n: 1 }))), [1, { a: null }]);
   });
 });
 

@@ -34,9 +34,13 @@ export function spend(steps: number): void {
   if (stepsLeft < 0) stop("takes too many steps");
 }
 
+export function checkLength(length: number): void {
+  if (!(length <= MAX_CHARACTERS)) stop("makes too large a text");
+}
+
 /** Pays for reading or making a text of this length. Call it before making the text. */
 export function spendOnText(length: number): void {
-  if (!(length <= MAX_CHARACTERS)) stop("makes too large a text");
+  checkLength(length);
   spend(Math.max(0, length) / CHARACTERS_PER_STEP);
 }
 
@@ -47,10 +51,6 @@ export function checkItems(count: number): void {
 export function spendOnItems(count: number): void {
   checkItems(count);
   spend(Math.max(0, count) / 4);
-}
-
-export function checkLength(length: number): void {
-  if (length > MAX_CHARACTERS) stop("makes too large a text");
 }
 
 /** Runs a user's function one call deeper. */

@@ -9,10 +9,6 @@ export function fromJson(data: unknown): Value {
   if (typeof data === "string" || typeof data === "number" || typeof data === "boolean") return data;
   if (typeof data !== "object" || data === null) return null;
   if (Array.isArray(data)) return data.map(fromJson);
-  return new Map<Value, Value>(variablesOf(data));
-}
-
-export function variablesOf(data: object): Map<string, Value> {
   return new Map(Object.entries(data).map(([name, item]) => [name, fromJson(item)]));
 }
 

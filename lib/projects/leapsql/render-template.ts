@@ -6,7 +6,7 @@ import type { Scope } from "../../jinja/scope.ts";
 import { evaluateExpression, loopTurns } from "../../starlark/compile.ts";
 import type { Branch, Tag, TemplateNode } from "./parse-template.ts";
 
-export interface RenderedText {
+interface RenderedText {
   text: string;
   line: number;
   /** It came from one expression, so all its lines are that expression's. */
