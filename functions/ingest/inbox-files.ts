@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { ListedObject } from "../../lib/stores/store.ts";
 import { sha256 } from "../bytes.ts";
 import type { Services } from "../services.ts";
+import { KEYS } from "../state/keys.ts";
 import { FilePath } from "../state/names.ts";
 
 export const MARKER = "_READY";
@@ -17,7 +18,7 @@ interface Inbox {
 }
 
 export async function listInbox(services: Services, repo: string): Promise<Inbox> {
-  const prefix = `inbox/${repo}/`;
+  const prefix = KEYS.inbox(repo, "");
   const files: Inbox["files"] = [];
   const strays: string[] = [];
   let marker: ListedObject | undefined;

@@ -2,11 +2,13 @@ import * as v from "valibot";
 import { checked } from "../../lib/model/options.ts";
 import { Problem } from "../problem.ts";
 import type { Services } from "../services.ts";
+import { KEYS } from "../state/keys.ts";
 import { RepoName } from "../state/names.ts";
 import { updateState } from "../state/versioned.ts";
+import { nextSequence } from "./branches.ts";
 import { listInbox, MARKER } from "./inbox-files.ts";
 import { firstStep, type Job, queueJob } from "./job-queue.ts";
-import { nextSequence, publishSnapshot, type SnapshotFile, type Stored } from "./snapshot.ts";
+import { publishSnapshot, type SnapshotFile, type Stored } from "./snapshot.ts";
 import { checkFileSize } from "./too-large.ts";
 
 const BRANCH = "main";
@@ -36,7 +38,7 @@ const QuietMs = v.pipe(
 export async function checkInbox(services: Services, repo: string): Promise<void> {
   checked(RepoName, repo, `the folder inbox/${repo}/`);
   const quietMs = checked(QuietMs, services.variables.HEADWATER_INBOX_QUIET_SECONDS, "HEADWATER_INBOX_QUIET_SECONDS");
-  await updateState(services, WATCH, `inbox-state/${repo}`, async (last) => {
+  await updateState(services, WATCH, KEYS.inboxState(repo), async (last) => {
     const { files, fingerprint, marker } = await listInbox(services, repo);
     if (!last && files.length === 0) return undefined;
     const now = services.now();
@@ -52,7 +54,7 @@ export async function checkInbox(services: Services, repo: string): Promise<void
 /** Only the marker's event matters. Other changes are found by `sweep`, once they have stopped. */
 export async function handleInbox(services: Services, key: string): Promise<void> {
   const [, repo = ""] = key.split("/");
-  if (key === `inbox/${repo}/${MARKER}`) await checkInbox(services, repo);
+  if (key === KEYS.inbox(repo, MARKER)) await checkInbox(services, repo);
 }
 
 /** Resolves to what the next step needs, or to undefined when there is none. */
@@ -65,7 +67,7 @@ export async function inboxStep(
   const inbox = await listInbox(services, repo);
   if (inbox.fingerprint !== job.fingerprint) {
     // Another upload has begun, and must end before anything is published.
-    await updateState(services, WATCH, `inbox-state/${repo}`, (watch) =>
+    await updateState(services, WATCH, KEYS.inboxState(repo), (watch) =>
       watch?.fingerprint === job.fingerprint ? { ...watch, since: services.now(), queued: false } : undefined,
     );
     return undefined;
@@ -76,7 +78,7 @@ export async function inboxStep(
   const sizes = new Map(inbox.files.map(({ path, size }) => [path, size]));
   const read = async ({ path, blob }: SnapshotFile): Promise<Uint8Array> => {
     checkFileSize(path, sizes.get(path) ?? 0);
-    const object = await services.objects.get(`inbox/${repo}/${path}`);
+    const object = await services.objects.get(KEYS.inbox(repo, path));
     if (object?.etag !== blob) throw new Problem(503, `${path} changed while the inbox was being read`);
     return object.bytes;
   };

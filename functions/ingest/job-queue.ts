@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { Services } from "../services.ts";
+import { KEYS } from "../state/keys.ts";
 import { encodeStored } from "../state/versioned.ts";
 
 const common = {
@@ -25,5 +26,5 @@ export function firstStep(services: Services, branch: string): Omit<Job, "kind">
 
 /** The write is itself the event that runs the job, so it outlives the function that queued it. */
 export async function queueJob(services: Services, repo: string, job: Job): Promise<void> {
-  await services.objects.put(`jobs/${repo}/${crypto.randomUUID()}`, encodeStored(JOB, job));
+  await services.objects.put(KEYS.job(repo, crypto.randomUUID()), encodeStored(JOB, job));
 }

@@ -1,12 +1,55 @@
 import { decodeBase64, encodeBase64 } from "hono/utils/encode";
 import * as v from "valibot";
 import { DiagnosticSchema } from "../../lib/model/diagnostic.ts";
+import { OptionsSchema } from "../../lib/model/options.ts";
 import { utf8 } from "../bytes.ts";
 import { ProgressSchema } from "../problem.ts";
 import type { Source } from "../state/keys.ts";
-import { ReaderId, Sha256 } from "../state/names.ts";
+import { BranchName, CommitId, FilePath, ReaderId, Sha256, WebUrl } from "../state/names.ts";
 
 // What `headwater push` and the push routes say to each other.
+
+const firstLine = (length: number): v.GenericSchema<string> =>
+  v.pipe(
+    v.string(),
+    v.transform((text) => text.slice(0, length).split(/[\r\n]/, 1)[0] ?? ""),
+  );
+
+export const Sequence = v.pipe(
+  v.number(),
+  v.safeInteger(),
+  v.minValue(0),
+  v.description("When the push was made, in milliseconds since 1970. A branch never moves to a lower one."),
+);
+
+const FileEntries = { path: FilePath, reader: ReaderId, sha256: Sha256 };
+
+export const PushEntries = {
+  branch: BranchName,
+  /** Without one, the commit is named after its content. */
+  commit: v.optional(CommitId),
+  sequence: v.optional(Sequence),
+  author: v.optional(firstLine(200)),
+  time: v.optional(
+    v.pipe(
+      v.string(),
+      v.check((time) => /^\d{4}-\d\d-\d\d/.test(time) && !Number.isNaN(Date.parse(time)), "must be an ISO 8601 time"),
+    ),
+  ),
+  message: v.optional(firstLine(120)),
+  webUrl: v.optional(WebUrl),
+  folder: v.optional(FilePath),
+  defaultBranch: v.optional(BranchName),
+  options: v.optional(OptionsSchema, {}),
+  files: v.array(v.object(FileEntries)),
+};
+
+/** Only the server's own pushes give blob ids, since a later webhook trusts one to stand for the content. */
+export const PushSchema = v.object({
+  ...PushEntries,
+  files: v.array(v.object({ ...FileEntries, blob: v.optional(v.pipe(v.string(), v.maxLength(200))) })),
+});
+export type Push = v.InferInput<typeof PushSchema>;
 
 export const UploadSchema = v.object({
   reader: ReaderId,

@@ -9,15 +9,18 @@ import { Problem } from "../problem.ts";
 import { KEYS, sourceId } from "../state/keys.ts";
 import { BranchName } from "../state/names.ts";
 import { headsOf, readRepository } from "../state/repository.ts";
+import { deleteBranch } from "./branches.ts";
 import {
   bytesOf,
   PushAnswerSchema,
+  PushEntries,
   PushStatusSchema,
   PushSummarySchema,
+  Sequence,
   type Upload,
   UploadSchema,
 } from "./protocol.ts";
-import { deleteBranch, PushEntries, publish, Sequence } from "./publish.ts";
+import { publish } from "./publish.ts";
 import { accepted, pushStatus } from "./push-status.ts";
 import { checkFileSize } from "./too-large.ts";
 

@@ -5,8 +5,8 @@ import { FEW_AT_ONCE, LIMITS } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import type { Services } from "../services.ts";
 import type { Source } from "../state/keys.ts";
-import { findRepository } from "../state/repository.ts";
-import { type Push, publish } from "./publish.ts";
+import type { Push } from "./protocol.ts";
+import { publish } from "./publish.ts";
 import { knownBlobs, readSource, storeSource } from "./sources.ts";
 import { STAND_IN, TooLarge } from "./too-large.ts";
 
@@ -35,12 +35,6 @@ export type Stored = Map<string, string>;
 
 type Planned = SnapshotFile & { reader: string };
 const idOf = ({ reader, blob }: { reader: string; blob?: string }): string => `${reader} ${blob}`;
-
-/** Beats the branch's present number even if clocks differ. Take it before looking at what the branch should hold. */
-export async function nextSequence(services: Services, repo: string, branch: string): Promise<number> {
-  const current = (await findRepository(services, repo))?.branches.find(({ name }) => name === branch);
-  return Math.max(services.now(), (current?.sequence ?? 0) + 1);
-}
 
 /** Leaves in `opened`, by blob, the configuration files that it read. */
 async function plan({ files, read, readOften = read }: Snapshot, opened: Map<string, Uint8Array>): Promise<Planned[]> {

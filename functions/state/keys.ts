@@ -17,6 +17,11 @@ export const KEYS = {
   manifest: (repo: string, id: string): string => `manifests/${repo}/${id}`,
   graph: (repo: string, id: string): string => `graphs/${repo}/${id}`,
   pack: (repo: string, version: string): string => `packs/${repo}/${version}`,
+  observed: (repo: string): string => `observed/${repo}`,
+  job: (repo: string, id: string): string => `jobs/${repo}/${id}`,
+  inbox: (repo: string, path: string): string => `inbox/${repo}/${path}`,
+  inboxState: (repo: string): string => `inbox-state/${repo}`,
+  forgeBlob: (repo: string, blob: string): string => `forge-blobs/${repo}/${blob}`,
 };
 
 export const recordKey = (repo: string, source: string): string => `${repo}/${EXTRACTOR_VERSION}/${source}`;

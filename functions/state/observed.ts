@@ -2,12 +2,11 @@ import { LRUCache } from "lru-cache";
 import * as v from "valibot";
 import { merged, type Observation, ObservationSchema } from "../../lib/exchange/observations.ts";
 import { perServices, type Services } from "../services.ts";
+import { KEYS } from "./keys.ts";
 import { updateRepository } from "./repository.ts";
 import { decodeStored, updateState, type Versioned } from "./versioned.ts";
 
 const OBSERVED = { format: 1, schema: v.array(ObservationSchema) };
-/** Outside every prefix that `gc` sweeps. */
-const observedKey = (repo: string): string => `observed/${repo}`;
 
 /** How long a walk may go without another instance's import, so that most walks make no store call for it. */
 const FRESH_MS = 5000;
@@ -30,7 +29,7 @@ export async function readObservations(
   const known = recent(services).get(repo);
   const readAt = services.now();
   if (known && readAt - known.readAt < maxAgeMs) return known;
-  const key = observedKey(repo);
+  const key = KEYS.observed(repo);
   const object = await services.objects.get(key);
   const unchanged = known?.etag === object?.etag ? known : undefined;
   const state =
@@ -57,7 +56,7 @@ export async function storeObservations(
   // First, so that no walk can miss edges that are stored.
   await updateRepository(services, repo, (state) => (state.observed ? undefined : { ...state, observed: true }));
   let before = 0;
-  const stored = await updateState(services, OBSERVED, observedKey(repo), (current = []) => {
+  const stored = await updateState(services, OBSERVED, KEYS.observed(repo), (current = []) => {
     const kept = replace ? [] : current;
     before = kept.length;
     const { observations, changed } = merged(kept, given);

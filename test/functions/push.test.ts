@@ -98,6 +98,14 @@ describe("a push", () => {
     await publish(services, "shop", { branch: "main", files: [file] });
     assert.deepEqual(await knownBlobs(services, "shop", "feature"), new Map([["b10b", file]]));
   });
+
+  it("takes no blob id from a client", async () => {
+    const { services, remote } = testServer();
+    const source = await storeSource(services, "shop", "sql.generic", utf8("SELECT 1"));
+    const files = [{ path: "a.sql", blob: "b10b", ...source }];
+    assert.equal((await post(remote, "pushes", { branch: "main", files })).status, 201);
+    assert.deepEqual(await knownBlobs(services, "shop", "main"), new Map());
+  });
 });
 
 describe("a branch", () => {

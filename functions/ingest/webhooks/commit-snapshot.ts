@@ -5,6 +5,7 @@ import { inflated } from "../../inflate.ts";
 import { LIMITS } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
 import type { Services } from "../../services.ts";
+import { KEYS } from "../../state/keys.ts";
 import type { Snapshot, SnapshotFile } from "../snapshot.ts";
 import { checkFileSize } from "../too-large.ts";
 import type { Forge } from "./forge.ts";
@@ -68,7 +69,7 @@ export async function commitSnapshot(
 
     // A .gitignore is no source, so without this copy every push would fetch it again.
     async readOften(file) {
-      const key = `forge-blobs/${repo}/${file.blob}`;
+      const key = KEYS.forgeBlob(repo, file.blob);
       const kept = (await services.objects.get(key))?.bytes;
       if (kept && (await isBlob(file.blob, kept))) return kept;
       const content = await read(file);

@@ -1,9 +1,9 @@
 import { Problem } from "../../problem.ts";
 import type { Services } from "../../services.ts";
 import { findRepository, headOf } from "../../state/repository.ts";
+import { deleteBranch, nextSequence } from "../branches.ts";
 import type { Job } from "../job-queue.ts";
-import { deleteBranch } from "../publish.ts";
-import { nextSequence, publishSnapshot, type Stored } from "../snapshot.ts";
+import { publishSnapshot, type Stored } from "../snapshot.ts";
 import { commitSnapshot } from "./commit-snapshot.ts";
 import { github } from "./github.ts";
 import { gitlab } from "./gitlab.ts";

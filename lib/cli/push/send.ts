@@ -1,13 +1,13 @@
 import pMap from "p-map";
 import * as v from "valibot";
 import {
+  type Push,
   PushAnswerSchema,
   type PushStatus,
   PushStatusSchema,
   type Upload,
   uploadOf,
 } from "../../../functions/ingest/protocol.ts";
-import type { Push } from "../../../functions/ingest/publish.ts";
 import { LIMITS } from "../../../functions/limits.ts";
 import type { Progress } from "../../../functions/problem.ts";
 import { HeadwaterError } from "../../model/errors.ts";
