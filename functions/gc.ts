@@ -40,24 +40,22 @@ async function mark(services: Services, repo: string, state: Repository | undefi
   }
 }
 
-/** Keeps pushes from being published while `sweep` runs, and makes those under way check their files again. */
+/** Keeps pushes from being published while `work` runs, and makes those under way check their files again. */
 async function withLease(
   services: Services,
   repo: string,
-  sweep: (state: Repository, until: number) => Promise<void>,
+  work: (state: Repository, until: number) => Promise<void>,
 ): Promise<void> {
   const until = services.now() + LEASE_MS;
   const leased = await updateRepository(services, repo, (state) => {
-    if ((state.sweep?.until ?? 0) > services.now()) throw new Problem(409, `another gc is sweeping "${repo}"`);
-    return { ...state, sweep: { count: (state.sweep?.count ?? 0) + 1, until } };
+    if ((state.gc?.until ?? 0) > services.now()) throw new Problem(409, `another gc is sweeping "${repo}"`);
+    return { ...state, gc: { count: (state.gc?.count ?? 0) + 1, until } };
   });
   try {
-    await sweep(leased, until);
+    await work(leased, until);
   } finally {
     await updateRepository(services, repo, (state) =>
-      state.sweep && state.sweep.count === leased.sweep?.count
-        ? { ...state, sweep: { ...state.sweep, until: 0 } }
-        : undefined,
+      state.gc && state.gc.count === leased.gc?.count ? { ...state, gc: { ...state.gc, until: 0 } } : undefined,
     );
   }
 }

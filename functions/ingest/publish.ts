@@ -63,9 +63,9 @@ export async function publish(
 
   let outcome: Published = { missing: [] };
   // All that the commit needs is checked or written between reading the state and writing it. `gc` changes the state
-  // before it deletes, so a sweep in between makes the write fail and all of this happen again.
+  // before it deletes, so a run of it in between makes the write fail and all of this happen again.
   const change = async (state: Repository): Promise<Repository | undefined> => {
-    if ((state.sweep?.until ?? 0) > services.now()) throw new Problem(503, "gc is sweeping this repository; try again");
+    if ((state.gc?.until ?? 0) > services.now()) throw new Problem(503, "gc is sweeping this repository; try again");
     const missing = await missingSources(services, repo, state, push.branch, unattached);
     await pMap([...attached], ([source, bytes]) => services.objects.put(KEYS.source(repo, source), bytes), FEW_AT_ONCE);
     outcome = { missing };

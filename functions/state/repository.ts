@@ -49,8 +49,8 @@ const RepositorySchema = v.object({
   failures: v.array(FailureSchema),
   /** Some lineage was imported, so walks look for it. */
   observed: v.optional(v.literal(true)),
-  /** `gc` may be deleting until then, and no push is published. The count makes each sweep change the ETag for good. */
-  sweep: v.optional(v.object({ count: v.number(), until: v.number() })),
+  /** `gc` may be deleting until then, and no push is published. The count makes each run change the ETag for good. */
+  gc: v.optional(v.object({ count: v.number(), until: v.number() })),
 });
 export type Repository = v.InferOutput<typeof RepositorySchema>;
 
@@ -80,7 +80,7 @@ export function unknownRepository(repo: string): HeadwaterError {
   return new HeadwaterError("not-found", `unknown repository ${JSON.stringify(repo)}; /v1/repos lists them`);
 }
 
-/** A sweep or a deleted branch can leave state for a repository that was never pushed. */
+/** `gc` or a deleted branch can leave state for a repository that was never pushed. */
 export function isPushed(repository: Repository | undefined): repository is Repository {
   return repository !== undefined && repository.pushes + repository.failures.length > 0;
 }
