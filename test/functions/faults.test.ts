@@ -50,7 +50,8 @@ describe("twenty racing pushes, with events dropped, repeated and reordered, and
             { refresh: stopped },
           ).then(
             () => acknowledged.push(commit),
-            (error) => assert.match(error.message, /stopped|answered 500|still lacks/),
+            // A fault may leave gc's hold in place, and this client does not wait between tries.
+            (error) => assert.match(error.message, /stopped|answered 500|still lacks|gc is sweeping/),
           );
         });
 
