@@ -7,7 +7,7 @@ import { RepoName } from "../state/names.ts";
 import { updateState } from "../state/versioned.ts";
 import { nextSequence } from "./branches.ts";
 import { listInbox, MARKER } from "./inbox-files.ts";
-import { firstStep, type Job, queueJob } from "./job-queue.ts";
+import { firstStep, type PushJob, queueJob } from "./job-queue.ts";
 import { publishSnapshot, type SnapshotFile, type Stored } from "./snapshot.ts";
 import { checkFileSize } from "./too-large.ts";
 
@@ -61,7 +61,7 @@ export async function handleInbox(services: Services, key: string): Promise<void
 export async function inboxStep(
   services: Services,
   repo: string,
-  job: Job & { kind: "inbox" },
+  job: PushJob & { kind: "inbox" },
 ): Promise<Stored | undefined> {
   const sequence = await nextSequence(services, repo, job.branch);
   const inbox = await listInbox(services, repo);

@@ -14,13 +14,15 @@ const common = {
 const JobSchema = v.variant("kind", [
   v.object({ kind: v.literal("webhook"), ...common }),
   v.object({ kind: v.literal("inbox"), ...common, fingerprint: v.string() }),
+  v.object({ kind: v.literal("tidy") }),
 ]);
 
+type Job = v.InferOutput<typeof JobSchema>;
 /** Work that brings one branch up to date. */
-export type Job = v.InferOutput<typeof JobSchema>;
+export type PushJob = Exclude<Job, { kind: "tidy" }>;
 export const JOB = { format: 1, schema: JobSchema };
 
-export function firstStep(services: Services, branch: string): Omit<Job, "kind"> {
+export function firstStep(services: Services, branch: string): Omit<PushJob, "kind"> {
   return { branch, queued: services.now(), steps: 0, stored: [] };
 }
 

@@ -7,8 +7,9 @@ import type { Services } from "../services.ts";
 import { RepoName } from "../state/names.ts";
 import { readState } from "../state/versioned.ts";
 import { inboxStep } from "./inbox.ts";
-import { JOB, type Job, queueJob } from "./job-queue.ts";
+import { JOB, type PushJob, queueJob } from "./job-queue.ts";
 import { recordFailedPush } from "./publish.ts";
+import { tidy } from "./tidy.ts";
 import { ForgeError } from "./webhooks/forge-api.ts";
 import { webhookStep } from "./webhooks/job.ts";
 
@@ -17,17 +18,22 @@ const JobKey = v.strictTuple([v.literal("jobs"), RepoName, v.string()]);
 const MOST_STEPS = 200;
 const GIVE_UP_MS = 24 * 3_600_000;
 
-async function step(services: Services, repo: string, job: Job): Promise<void> {
+async function step(services: Services, repo: string, job: PushJob): Promise<void> {
   if (job.steps >= MOST_STEPS) throw new Problem(409, `the push was not done after ${MOST_STEPS} steps; push again`);
   const stored = await (job.kind === "inbox" ? inboxStep(services, repo, job) : webhookStep(services, repo, job));
   if (stored) await queueJob(services, repo, { ...job, steps: job.steps + 1, stored: [...stored] });
 }
 
-/** Runs one step of a stored job. The job stays until the step is done, so one that is cut short runs again. */
+/** Runs one step of a stored job. A push's job stays until the step is done, so one that is cut short runs again. */
 export async function handleJob(services: Services, key: string): Promise<void> {
   const [, repo] = checked(JobKey, key.split("/"), "the event's key");
   const job = await readState(services, JOB, key);
   if (!job) return;
+  if (job.kind === "tidy") {
+    // One try is enough: the sweep queues another if the state is still long after the next push.
+    await services.objects.delete([key]);
+    return tidy(services, repo);
+  }
   try {
     await step(services, repo, job);
   } catch (error) {

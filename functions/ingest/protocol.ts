@@ -101,6 +101,6 @@ export type PushStatus = v.InferOutput<typeof PushStatusSchema>;
 
 export const PushAnswerSchema = v.variant("state", [
   /** `missing` are indexes into the push's `files`. */
-  v.object({ state: v.literal("incomplete"), missing: v.array(v.number()) }),
+  v.object({ state: v.literal("incomplete"), missing: v.array(v.number()), receipt: v.string() }),
   v.object({ ...PushSummarySchema.entries, state: v.literal("accepted") }),
 ]);

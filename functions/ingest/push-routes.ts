@@ -1,12 +1,11 @@
-import pMap from "p-map";
 import * as v from "valibot";
 import { HeadwaterError, unknownName } from "../../lib/model/errors.ts";
 import { optionGroup } from "../../lib/model/options.ts";
 import { sha256 } from "../bytes.ts";
 import { type Route, route } from "../http/route.ts";
-import { FEW_AT_ONCE, LIMITS } from "../limits.ts";
+import { LIMITS } from "../limits.ts";
 import { Problem } from "../problem.ts";
-import { KEYS, sourceId } from "../state/keys.ts";
+import { sourceId } from "../state/keys.ts";
 import { BranchName } from "../state/names.ts";
 import { headsOf, readRepository } from "../state/repository.ts";
 import { deleteBranch } from "./branches.ts";
@@ -22,6 +21,7 @@ import {
 } from "./protocol.ts";
 import { publish } from "./publish.ts";
 import { accepted, pushStatus } from "./push-status.ts";
+import { storeVerified } from "./sources.ts";
 import { checkFileSize } from "./too-large.ts";
 
 /** Source id → bytes. Every file is checked before any is stored. */
@@ -48,24 +48,21 @@ export const pushRoutes: Route[] = [
     path: "/v1/repos/{repo}/pushes",
     summary: "Publish a commit, or learn which of its files the server lacks",
     access: "push",
-    body: optionGroup({ ...PushEntries, sources: v.optional(v.array(UploadSchema), []) }),
+    body: optionGroup({
+      ...PushEntries,
+      sources: v.optional(v.array(UploadSchema), []),
+      receipt: v.optional(v.pipe(v.string(), v.description("From the answer that asked for `sources`"))),
+    }),
     response: PushAnswerSchema,
-    async handle({ services, repo, body: { sources, ...push } }) {
-      const { manifest, missing } = await publish(services, repo, push, await verified(sources));
-      if (manifest) {
-        return {
-          status: 201,
-          json: accepted(manifest),
-          headers: { location: `/v1/repos/${repo}/pushes/${manifest.id}` },
-        };
+    async handle({ services, repo, body: { sources, receipt, ...push } }) {
+      const outcome = await publish(services, repo, push, { attached: await verified(sources), receipt });
+      if (outcome.manifest) {
+        const location = `/v1/repos/${repo}/pushes/${outcome.manifest.id}`;
+        return { status: 201, json: accepted(outcome.manifest), headers: { location } };
       }
-      const paths = new Set(missing.map(({ path }) => path));
-      return {
-        json: {
-          state: "incomplete" as const,
-          missing: push.files.flatMap(({ path }, index) => (paths.has(path) ? index : [])),
-        },
-      };
+      const paths = new Set(outcome.missing.map(({ path }) => path));
+      const missing = push.files.flatMap(({ path }, index) => (paths.has(path) ? index : []));
+      return { json: { state: "incomplete" as const, missing, receipt: outcome.receipt } };
     },
   }),
   route({
@@ -77,7 +74,7 @@ export const pushRoutes: Route[] = [
     response: v.object({ stored: v.number() }),
     async handle({ services, repo, body }) {
       const sources = await verified(body.sources);
-      await pMap([...sources], ([id, bytes]) => services.objects.put(KEYS.source(repo, id), bytes), FEW_AT_ONCE);
+      await storeVerified(services, repo, sources);
       return { json: { stored: sources.size } };
     },
   }),
@@ -111,14 +108,8 @@ export const pushRoutes: Route[] = [
     async handle({ services, repo, query: { branch, sequence } }) {
       const repository = await readRepository(services, repo);
       if (!repository.branches.some(({ name }) => name === branch)) {
-        throw new HeadwaterError(
-          "not-found",
-          unknownName(
-            "branch",
-            branch,
-            headsOf(repository).map((head) => head.branch),
-          ),
-        );
+        const branches = headsOf(repository).map((head) => head.branch);
+        throw new HeadwaterError("not-found", unknownName("branch", branch, branches));
       }
       return { json: { deleted: await deleteBranch(services, repo, branch, sequence) } };
     },

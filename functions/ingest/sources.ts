@@ -23,6 +23,15 @@ export async function storeSource(
   return source;
 }
 
+/** Stores uploads, by source id, whose hashes have been checked. */
+export async function storeVerified(
+  { objects }: Services,
+  repo: string,
+  sources: ReadonlyMap<string, Uint8Array>,
+): Promise<void> {
+  await pMap(sources, ([id, bytes]) => objects.put(KEYS.source(repo, id), bytes), FEW_AT_ONCE);
+}
+
 /** Undefined where it is missing or damaged. */
 export async function readSource(services: Services, repo: string, source: Source): Promise<Uint8Array | undefined> {
   const object = await services.objects.get(KEYS.source(repo, sourceId(source)));

@@ -1,6 +1,8 @@
 import { messageOf } from "../../lib/model/errors.ts";
 import { perServices, type Services } from "../services.ts";
+import { KEYS } from "../state/keys.ts";
 import { checkInbox } from "./inbox.ts";
+import { checkTidiness } from "./tidy.ts";
 
 /** Longer than a step may run. */
 const LOST_AFTER_MS = 15 * 60_000;
@@ -29,6 +31,13 @@ async function checkInboxes(services: Services): Promise<void> {
   for (const repo of repos) await attempt(services, `inbox/${repo}/`, () => checkInbox(services, repo));
 }
 
+async function checkRepositories(services: Services): Promise<void> {
+  const prefix = KEYS.repository("");
+  for await (const { key, modified } of services.objects.list(prefix)) {
+    await attempt(services, key, () => checkTidiness(services, key.slice(prefix.length), modified));
+  }
+}
+
 /** Writing a job again raises its event again. */
 async function wakeLostJobs({ objects, now }: Services): Promise<void> {
   for await (const { key, modified } of objects.list("jobs/")) {
@@ -37,8 +46,12 @@ async function wakeLostJobs({ objects, now }: Services): Promise<void> {
   }
 }
 
-/** What no event announces: that an inbox has gone quiet, or that a job was lost. Hosts run it on a timer. Never throws. */
+/**
+ * Finds what no event announces: an inbox that has gone quiet, a job that was lost, and a repository that needs tidying.
+ * Hosts run it on a timer. It never throws.
+ */
 export async function sweep(services: Services): Promise<void> {
   await attempt(services, "inbox/", () => checkInboxes(services));
   await attempt(services, "jobs/", () => wakeLostJobs(services));
+  await attempt(services, "repos/", () => checkRepositories(services));
 }

@@ -35,7 +35,7 @@ const memory = perServices(({ settings }) => ({
 }));
 
 /** Links take turns, since two at once would need the memory of both. */
-async function inTurn(services: Services, work: () => Promise<Graph>): Promise<Graph> {
+async function inTurn<Result>(services: Services, work: () => Promise<Result>): Promise<Result> {
   const state = memory(services);
   // A timer, because a link that was abandoned never says that it has ended.
   while (services.now() < state.busyUntil) await new Promise((resume) => setTimeout(resume, 5));
@@ -66,8 +66,12 @@ async function linkInputs(
   repo: string,
   manifest: Manifest,
 ): Promise<[Map<string, FileRecord>, Options]> {
+  const { graphs } = memory(services);
+  const room = services.settings.cacheBytes - manifest.files * MEMORY_PER_LINKED_FILE;
+  while (graphs.size > 0 && graphs.calculatedSize > room) graphs.pop();
+  forgetParent(services);
   const { files, options } = await readTree(services, repo, manifest.tree);
-  return [await loadRecords(services, repo, files), options];
+  return [await loadRecords(services, repo, files, manifest.light ?? false), options];
 }
 
 async function linked(
@@ -76,10 +80,6 @@ async function linked(
   manifest: Manifest,
   { env, trustDependsOn }: Overrides,
 ): Promise<Graph> {
-  const { graphs } = memory(services);
-  const room = services.settings.cacheBytes - manifest.files * MEMORY_PER_LINKED_FILE;
-  while (graphs.size > 0 && graphs.calculatedSize > room) graphs.pop();
-  forgetParent(services);
   const [records, options] = await linkInputs(services, repo, manifest);
   return link(records, {
     ...options,
@@ -131,4 +131,9 @@ export async function graphOf(
 /** For a commit just pushed, whose graph is not worth looking for in the store. */
 export async function linkAhead(services: Services, repo: string, manifest: Manifest): Promise<Graph> {
   return cached(services, repo, manifest, {}, true);
+}
+
+/** Writes the pack again if too many of the commit's records lie outside it. That takes the memory of a link's start. */
+export async function repack(services: Services, repo: string, manifest: Manifest): Promise<void> {
+  await inTurn(services, () => linkInputs(services, repo, { ...manifest, light: undefined }));
 }

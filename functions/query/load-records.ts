@@ -33,11 +33,13 @@ async function extractNow(services: Services, repo: string, files: TreeFile[]): 
 /**
  * Path → record for all of a commit's files, or else `StillExtracting`, having made some progress. Most come from the
  * repository's pack. Its lines are keyed by content, so it serves any commit, and is never wrong, only incomplete.
+ * A `light` load writes the pack again only once the rest would take a second read.
  */
 export async function loadRecords(
   services: Services,
   repo: string,
   files: TreeFile[],
+  light: boolean,
 ): Promise<Map<string, FileRecord>> {
   const wanted = new Map(files.map((file) => [sourceId(file), file]));
   const records = new Map<string, FileRecord>();
@@ -54,7 +56,7 @@ export async function loadRecords(
   const sound = pack !== undefined && (await readPack(pack, (source, text) => void accept(source, text)));
   const unpacked = [...wanted].flatMap(([source, file]) => (records.has(source) ? [] : file));
 
-  const writer = !sound || unpacked.length > MOST_UNPACKED ? packWriter() : undefined;
+  const writer = !sound || unpacked.length > (light ? READ_BATCH : MOST_UNPACKED) ? packWriter() : undefined;
   if (writer && pack)
     await readPack(pack, (source, text) => (records.has(source) ? writer.add(source, text) : undefined));
   const keyOf = (file: TreeFile): string => recordKey(repo, sourceId(file));

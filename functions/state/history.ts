@@ -10,12 +10,13 @@ import {
   ManifestSchema,
   type Repository,
   readRepository,
+  updateRepository,
 } from "./repository.ts";
 import { readState, updateState } from "./versioned.ts";
 
 const HISTORY = { format: 1, schema: v.array(ManifestSchema) };
-const MOST_RECENT = 40;
-const RECENT_AFTER_ARCHIVING = 8;
+/** How many pushes a repository's state lists: once archived, when archiving is due, and at the very most. */
+const RECENT = { archived: 8, due: 40, most: 200 };
 const SHORTEST_PREFIX = 4;
 
 function newestFirst(manifests: Manifest[]): Manifest[] {
@@ -25,12 +26,26 @@ function newestFirst(manifests: Manifest[]): Manifest[] {
 }
 
 /** What stays in `recent`. The rest is written to the history first, so a reader always finds it in one or the other. */
-export async function archived(services: Services, repo: string, recent: Manifest[]): Promise<Manifest[]> {
-  if (recent.length < MOST_RECENT) return recent.slice(0, services.settings.keepCommits - 1);
+async function archived(services: Services, repo: string, recent: Manifest[]): Promise<Manifest[]> {
   await updateState(services, HISTORY, KEYS.history(repo), (history = []) =>
     newestFirst([...history, ...recent]).slice(0, services.settings.keepCommits),
   );
-  return recent.slice(0, RECENT_AFTER_ARCHIVING);
+  return recent.slice(0, RECENT.archived);
+}
+
+export const isArchivingDue = ({ recent }: Repository): boolean => recent.length >= RECENT.due;
+
+/** Moves older pushes to the history, if that is due, and resolves to the state that is left. */
+export function archive(services: Services, repo: string): Promise<Repository> {
+  return updateRepository(services, repo, async (state) =>
+    isArchivingDue(state) ? { ...state, recent: await archived(services, repo, state.recent) } : undefined,
+  );
+}
+
+/** What stays in `recent` when a push joins it. The push itself archives only where `archive` has fallen far behind. */
+export async function roomMade(services: Services, repo: string, recent: Manifest[]): Promise<Manifest[]> {
+  if (recent.length >= RECENT.most) return archived(services, repo, recent);
+  return recent.slice(0, services.settings.keepCommits - 1);
 }
 
 /** Every branch's head and the repository's latest pushes, newest first. */

@@ -25,6 +25,8 @@ export const ManifestSchema = v.object({
   folder: v.optional(v.string()),
   /** It came after a later push, so it is kept but never was the branch's head. */
   late: v.optional(v.literal(true)),
+  /** It brought just one file, so its link leaves the pack of records for the tidying job to write. */
+  light: v.optional(v.literal(true)),
 });
 export type Manifest = v.InferOutput<typeof ManifestSchema>;
 export const MANIFEST = { format: 1, schema: ManifestSchema };

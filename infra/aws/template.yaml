@@ -174,6 +174,7 @@ Resources:
       Policies:
         - Statement:
             - { Effect: Allow, Action: [s3:ListBucket], Resource: [!GetAtt Bucket.Arn] }
+            - { Effect: Allow, Action: [s3:GetObject], Resource: [!Sub "${Bucket.Arn}/repos/*"] }
             - Effect: Allow
               Action: [s3:GetObject, s3:PutObject]
               Resource: [!Sub "${Bucket.Arn}/jobs/*", !Sub "${Bucket.Arn}/inbox-state/*"]

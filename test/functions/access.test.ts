@@ -61,7 +61,7 @@ describe("a server with tokens", () => {
     const { files } = await pushOf(shop("salary"));
     const listed = files.map(({ path, reader, sha256 }) => ({ path, reader, sha256 }));
     const answer = await post(as("hw_pusher", "web"), "pushes", { branch: "main", files: listed });
-    assert.deepEqual(await answer.json(), { state: "incomplete", missing: [0, 1, 2] });
+    assert.deepEqual((await answer.json()).missing, [0, 1, 2]);
   });
 
   it("swaps one for a token that reads one repository until it expires", async () => {

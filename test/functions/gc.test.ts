@@ -66,6 +66,18 @@ describe("gc", () => {
     assert.equal((await columnsAt(instance().remote, "mart.orders")).at(-1), "one");
   });
 
+  it("voids the receipt of a push that is between its two requests", async () => {
+    const { remote, instance, records } = await withGarbage();
+    let requests = 0;
+    const fetch = async (call) => {
+      if (++requests === 2) await gc(instance().services);
+      return instance().remote.fetch(call);
+    };
+    assert.equal((await push({ ...remote, fetch }, { ...shop("one"), "new.sql": "SELECT 1 AS id" })).sent, 2);
+    await records.delete(await keysOf(records));
+    assert.equal((await columnsAt(instance().remote, "mart.orders")).at(-1), "one");
+  });
+
   it("spares an old file that a push came to need after it was listed", async () => {
     const { remote, instance, hooks, objects } = await withGarbage();
     const sources = await keysOf(objects, "sources/");

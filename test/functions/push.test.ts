@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { gzip, sha256, utf8 } from "../../functions/bytes.ts";
 import { handleEvents } from "../../functions/events.ts";
+import { uploadOf } from "../../functions/ingest/protocol.ts";
 import { publish, recordFailedPush } from "../../functions/ingest/publish.ts";
 import { knownBlobs, storeSource } from "../../functions/ingest/sources.ts";
 import { LIMITS } from "../../functions/limits.ts";
@@ -34,6 +35,15 @@ describe("a push", () => {
     assert.equal(log.filter(({ path }) => String(path).endsWith("/sources")).length, 2);
     assert.equal((await push(remote, shop())).sent, 3);
     assert.equal((await push(remote, files)).sent, 0);
+  });
+
+  it("is not published on a receipt without all the files that it was given for", async () => {
+    const { remote } = testServer();
+    const { files } = await pushOf(shop());
+    const { receipt } = await (await post(remote, "pushes", { branch: "main", files })).json();
+    const sources = files.slice(1).map((file) => uploadOf(file, file.read()));
+    const answer = await (await post(remote, "pushes", { branch: "main", files, sources, receipt })).json();
+    assert.deepEqual(answer.missing, [0]);
   });
 
   it("carries files that are not UTF-8, or start with a BOM", async () => {

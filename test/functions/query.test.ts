@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { utf8 } from "../../functions/bytes.ts";
+import { handleEvents } from "../../functions/events.ts";
+import { sweep } from "../../functions/ingest/sweep.ts";
 import { waitForPush } from "../../lib/cli/push/send.ts";
 import { analyze } from "../../lib/index.ts";
 import { columnsAt, get, push, request } from "./client.ts";
@@ -113,10 +115,13 @@ actions:
 
 describe("history", () => {
   it("lists a branch's kept commits, and answers at any of them", async () => {
-    const { remote } = testServer({ variables: { HEADWATER_KEEP_COMMITS: "50" } });
+    const { remote, services, deliver } = testServer({ variables: { HEADWATER_KEEP_COMMITS: "50" } });
     await push(remote, shop("old"), { branch: "idle", commit: "1d1e" });
     const time = "2025-03-01T10:00:00+01:00";
     for (let n = 10; n < 70; n++) await push(remote, shop(`c${n}`), { commit: `abcd${n}ff`, author: "Finance", time });
+    await sweep(services);
+    await deliver();
+    assert.equal((await get(remote, "pushes")).pushes.length, 8);
 
     const page = await get(remote, "commits?limit=30");
     const rest = await get(remote, `commits?offset=${page.next}`);
@@ -134,6 +139,38 @@ describe("history", () => {
     assert.match(await refusal(remote, "lineage?ref=abcd2"), /^400 .*ambiguous/);
     assert.match(await refusal(remote, "lineage?ref=abcd19ff"), /^404 .*did you mean abcd29ff/);
     assert.match(await refusal(remote, "commits?branch=idel"), /^404 .*did you mean idle/);
+  });
+
+  it("loses no commit wherever archiving is cut short, nor a push that comes in the middle of it", async () => {
+    const { remote, instance, deliver, hooks } = testServer();
+    let pushes = 0;
+    const pushOne = () => push(remote, shop(), { commit: `c${pushes++}x` });
+    while (pushes < 40) await pushOne();
+    const cutShort = () => Promise.reject(new Error("cut short"));
+    for (const [when, at, act] of [
+      ["before", "put history/shop", cutShort],
+      ["after", "put history/shop", cutShort],
+      ["before", "put repos/shop", pushOne],
+    ]) {
+      await pushOne();
+      await sweep(instance().services);
+      hooks[when] = (call) => {
+        if (call !== at) return;
+        hooks[when] = undefined;
+        return act();
+      };
+      await deliver();
+      assert.equal(hooks[when], undefined);
+      assert.equal((await get(remote, "commits")).commits.length, pushes);
+    }
+    assert.equal((await get(remote, "pushes")).pushes.length, 8);
+  });
+
+  it("is archived by a push itself where no sweep runs", async () => {
+    const { remote } = testServer();
+    for (let n = 0; n <= 200; n++) await push(remote, shop(), { commit: `c${n}x` });
+    assert.equal((await get(remote, "pushes")).pushes.length, 9);
+    assert.equal((await get(remote, "commits?limit=1000")).commits.length, 201);
   });
 });
 
@@ -218,23 +255,47 @@ describe("work", () => {
     });
   }
 
-  it("stays within 20 store calls when the history is archived or the records are packed again", async () => {
-    const files = { ...generated(95), ...shop() };
-    const { instance, calls } = await pushed(shop());
-    const seen = new Set();
-    for (let n = 0; n < 42; n++) {
-      const [ingest, extract, query] = [instance(), instance(), instance()];
-      files[`added${n}.sql`] = `SELECT id AS id${n} FROM mart.orders`;
+  it("stays within 20 on cold instances, with a description changed and the history and the pack both due", async () => {
+    let now = Date.now();
+    const files = { ...generated(5), "docs/leapsql.yaml": "name: docs" };
+    const server = await pushed(files, { now: () => now });
+    const { instance, calls } = server;
+    // As many as a push may leave outside the pack.
+    await push(server.remote, Object.assign(files, generated(105)));
+    await server.deliver();
+
+    const tidied = [];
+    for (let n = 0; n < 45; n++) {
+      now += 60_000;
+      files[`docs/models/added${n}.sql`] = `/*---\ndescription: Number ${n}\n---*/\nSELECT ${n} AS id`;
+      const cold = { ...server.remote, fetch: (call) => instance().remote.fetch(call) };
+      const { remote } = instance();
       calls.length = 0;
-      const { status } = await push(ingest.remote, files);
-      await extract.deliver();
-      await waitForPush(query.remote, status.id, { timeoutMs: 0 });
-      await columnsAt(query.remote, `added${n}`);
-      if (n === 0) continue;
-      assert.ok(calls.length <= 20, calls.join("\n"));
-      for (const call of calls) seen.add(call.split("/")[0]);
+      const { status } = await push(cold, files);
+      for (const key of server.events.splice(0)) await handleEvents(instance().services, [key]);
+      await waitForPush(remote, status.id, { timeoutMs: 0 });
+      assert.deepEqual(await columnsAt(remote, `added${n}`), ["id"]);
+      assert.ok(calls.length <= 20 && calls.includes("put documentation/shop"), calls.join("\n"));
+
+      calls.length = 0;
+      await sweep(server.services);
+      await server.deliver();
+      tidied.push(...calls.flatMap((call) => /^put (history|packs)/.exec(call)?.[1] ?? []));
     }
-    assert.ok(seen.has("put history") && seen.has("put packs"));
+    assert.deepEqual(tidied, ["history", "packs"]);
+    assert.deepEqual(await keysOf(server.objects, "jobs/"), []);
+    assert.equal((await get(server.remote, "commits")).commits.length, 47);
+  });
+
+  it("is no read of an idle repository by the sweep", async () => {
+    const { services, calls } = await pushed();
+    await sweep(services);
+    calls.length = 0;
+    await sweep(services);
+    assert.deepEqual(
+      calls.filter((call) => !call.startsWith("list ")),
+      [],
+    );
   });
 
   it("is one link for twenty lookups at once", async () => {

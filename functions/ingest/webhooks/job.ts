@@ -2,7 +2,7 @@ import { Problem } from "../../problem.ts";
 import type { Services } from "../../services.ts";
 import { findRepository, headOf } from "../../state/repository.ts";
 import { deleteBranch, nextSequence } from "../branches.ts";
-import type { Job } from "../job-queue.ts";
+import type { PushJob } from "../job-queue.ts";
 import { publishSnapshot, type Stored } from "../snapshot.ts";
 import { commitSnapshot } from "./commit-snapshot.ts";
 import { github } from "./github.ts";
@@ -15,7 +15,7 @@ const FORGES = { github, gitlab };
  * Moves a branch to wherever the forge has it now, whatever the delivery said. So a late delivery cannot move it back,
  * while a force push can. Resolves to what the next step needs, or to undefined when there is none.
  */
-export async function webhookStep(services: Services, repo: string, job: Job): Promise<Stored | undefined> {
+export async function webhookStep(services: Services, repo: string, job: PushJob): Promise<Stored | undefined> {
   const { branch } = job;
   const hook = hooksOf(services).get(repo);
   if (!hook) throw new Problem(404, `HEADWATER_WEBHOOKS no longer has an entry for "${repo}"`);

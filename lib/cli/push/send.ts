@@ -52,6 +52,7 @@ export async function sendPush(
 ): Promise<{ status: PushStatus; sent: number }> {
   const push = { ...details, files: files.map(({ path, reader, sha256 }) => ({ path, reader, sha256 })) };
   let missing = refresh ? files : [];
+  let receipt: string | undefined;
   let sent = 0;
   for (let round = 0; round < ROUNDS; round++) {
     const bytes = missing.reduce((sum, { size }) => sum + size, 0);
@@ -61,9 +62,11 @@ export async function sendPush(
     const answer = await call(remote, "pushes", PushAnswerSchema, {
       ...push,
       sources: attach ? uploadsOf(missing) : [],
+      receipt,
     });
     if (answer.state === "accepted") return { status: answer, sent };
     missing = answer.missing.flatMap((index) => files[index] ?? []);
+    receipt = answer.receipt;
   }
   throw new HeadwaterError("invalid", `${remote.server} still lacks ${missing[0]?.path}, which was sent to it`);
 }
