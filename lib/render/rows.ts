@@ -1,4 +1,4 @@
-import { toCsv } from "./csv.ts";
+import { csvLine } from "../exchange/write-csv.ts";
 
 export const ROW_FORMATS = ["csv", "jsonl"] as const;
 export type RowFormat = (typeof ROW_FORMATS)[number];
@@ -9,8 +9,6 @@ export const rowObject = (header: readonly string[], row: Row): Record<string, s
 
 /** A line at a time, since a large project's rows would not fit in one string. */
 export function* rowLines(header: readonly string[], rows: Iterable<Row>, format: RowFormat): Generator<string> {
-  if (format === "csv") yield toCsv(header, []);
-  const emptyHeader = toCsv([], []).length;
-  for (const row of rows)
-    yield format === "csv" ? toCsv([], [row]).slice(emptyHeader) : `${JSON.stringify(rowObject(header, row))}\n`;
+  if (format === "csv") yield csvLine(header);
+  for (const row of rows) yield format === "csv" ? csvLine(row) : `${JSON.stringify(rowObject(header, row))}\n`;
 }

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { csvLine } from "../../exchange/write-csv.ts";
 import { messageOf } from "../../model/errors.ts";
-import { toCsv } from "../../render/csv.ts";
 import type { Fact } from "../diagram/diagram.ts";
 import type { CanvasHandle } from "./canvas.tsx";
 import { Icon } from "./icons.tsx";
@@ -11,7 +11,7 @@ const COLUMNS = ["source", "target", "kind", "detail", "task", "file", "line"] a
 
 function csvOf(facts: Fact[]): Blob {
   const rows = facts.map((fact) => COLUMNS.map((column) => fact[column]));
-  return new Blob([toCsv(COLUMNS, rows)], { type: "text/csv" });
+  return new Blob([COLUMNS, ...rows].map(csvLine), { type: "text/csv" });
 }
 
 function save(blob: Blob, fileName: string): void {

@@ -10,7 +10,5 @@ function field(cell: Cell): string {
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-/** RFC 4180 text. A string that a spreadsheet would run as a formula gets a leading apostrophe. */
-export function toCsv(header: readonly string[], rows: Iterable<readonly Cell[]>): string {
-  return [header, ...rows].map((row) => `${row.map(field).join(",")}\r\n`).join("");
-}
+/** One row as RFC 4180 has it. A string that a spreadsheet would run as a formula gets a leading apostrophe. */
+export const csvLine = (row: readonly Cell[]): string => `${row.map(field).join(",")}\r\n`;
