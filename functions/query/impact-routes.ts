@@ -9,6 +9,7 @@ import { MEDIA_TYPES } from "../../lib/render/media-types.ts";
 import { type Route, route } from "../http/route.ts";
 import { resolveRef } from "../state/history.ts";
 import type { Manifest } from "../state/repository.ts";
+import { errorCount } from "./graph-reply.ts";
 import { Across, otherHeads, partsOf } from "./joined-graph.ts";
 import { GraphQueryEntries, graphOf, graphVersion } from "./load-graph.ts";
 
@@ -42,8 +43,10 @@ export const impactRoutes: Route[] = [
             const graph = await graphOf(services, repo, manifest, query);
             return query.across ? joinGraphs([{ repository: repo, graph }, ...others], repo) : graph;
           };
-          const found = impact(await graphAt(base), await graphAt(head), query.limit);
-          return { body: renderImpact(found, query.format), type: MEDIA_TYPES[query.format] };
+          const [before, after] = [await graphAt(base), await graphAt(head)];
+          const body = renderImpact(impact(before, after, query.limit), query.format);
+          const headers = errorCount([...before.diagnostics, ...after.diagnostics]);
+          return { body, type: MEDIA_TYPES[query.format], headers };
         },
       };
     },

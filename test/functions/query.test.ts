@@ -82,7 +82,11 @@ describe("a lookup", () => {
     const { remote } = await pushed();
     const errors = async (path) => (await request(remote, path)).headers.get("headwater-errors");
     assert.equal(await errors("dag?format=order"), "0");
+    await push(remote, shop(), { branch: "sound" });
     await push(remote, { ...shop(), "broken.sql": "SELECT a FROM (SELECT" });
+    assert.equal(await errors("impact?base=sound&ref=sound"), "0");
+    for (const path of ["impact?base=sound&format=markdown", "impact?base=main&ref=sound"])
+      assert.equal(await errors(path), "1", path);
     for (const path of ["dag?format=order", "lineage?table=mart.orders&format=dot", "/v1/dag?format=mermaid"])
       assert.equal(await errors(path), "1", path);
   });
