@@ -42,9 +42,14 @@ async function plan({ files, read, readOften = read }: Snapshot, opened: Map<str
   const readPath = async (path: string): Promise<Uint8Array> => {
     const file = byPath.get(path);
     if (!file) throw new Error(`there is no file ${path}`);
-    const content = opened.get(file.blob) ?? (await readOften(file));
-    opened.set(file.blob, content);
-    return content;
+    try {
+      const content = opened.get(file.blob) ?? (await readOften(file));
+      opened.set(file.blob, content);
+      return content;
+    } catch (error) {
+      if (!(error instanceof TooLarge)) throw error;
+      throw new TooLarge(path, "it decides which other files are read, so nothing was published; make it smaller");
+    }
   };
   const readers = await planFiles([...byPath.keys()], readPath, {});
   if (readers.size > LIMITS.filesPerPush) {

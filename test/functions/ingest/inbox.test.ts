@@ -91,6 +91,17 @@ describe("an inbox", () => {
     }
   });
 
+  for (const config of ["headwater.yaml", "sub/.gitignore", "dbt_project.yml"]) {
+    it(`fails if ${config} is too large, and says why`, async () => {
+      const inbox = withInbox();
+      await inbox.upload({ "a.sql": model("raw.a"), [config]: "#".repeat(LIMITS.fileBytes + 1), _READY: "" });
+      assert.deepEqual(await inbox.deliver(), []);
+      const [{ state, reason }] = (await inbox.json("pushes")).pushes;
+      assert.equal(state, "failed");
+      assert.match(reason, new RegExp(`^${config} is over .* 16 MiB; it decides which other files are read`));
+    });
+  }
+
   it("takes more files than fit one step", async () => {
     const inbox = withInbox();
     await inbox.upload({ ...models(FILES_PER_STEP + 1), _READY: "" });

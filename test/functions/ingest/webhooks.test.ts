@@ -208,6 +208,16 @@ describe("a webhook's job", () => {
     assert.deepEqual(await server.keys("jobs/"), []);
   });
 
+  it("fails a push whose configuration is too large, and keeps the last one", async (t) => {
+    const { server, push } = await connected(t, "github");
+    await push("main", { "a.sql": model("raw.a") });
+    await push("main", { "a.sql": model("raw.b"), "headwater.yaml": "#".repeat(LIMITS.fileBytes + 1) });
+    const { reason } = (await server.json("pushes")).pushes.find(({ state }) => state === "failed");
+    assert.match(reason, /^headwater\.yaml is over .* 16 MiB; it decides which other files are read/);
+    assert.deepEqual(await server.edges(), ["raw.a -> a"]);
+    assert.deepEqual(await server.keys("jobs/"), []);
+  });
+
   it("names a mistake in the configuration in the log, without its value", async (t) => {
     const { server, notify } = await connected(t, "github", { secret: "short-secret" });
     assert.equal((await notify("main")).status, 500);
