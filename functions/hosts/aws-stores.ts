@@ -4,7 +4,7 @@ import type { Variables } from "../settings.ts";
 
 // The SDK is imported on demand, because loading it would slow every start that has no use for it.
 
-type Credentials = { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
+type Credentials = { accessKeyId: string; secretAccessKey: string };
 
 /** Without these, a connection that goes silent is waited on for ever. */
 const requestHandler = { connectionTimeout: 10_000, requestTimeout: 60_000, throwOnRequestTimeout: true };
@@ -20,7 +20,6 @@ export function credentialsFrom(environment: Variables, prefix: string): Credent
   return {
     accessKeyId: required(environment, `${prefix}_ACCESS_KEY_ID`),
     secretAccessKey: required(environment, `${prefix}_SECRET_ACCESS_KEY`),
-    sessionToken: environment[`${prefix}_SESSION_TOKEN`],
   };
 }
 
