@@ -1,4 +1,5 @@
 import type { Drift } from "../exchange/drift.ts";
+import { dotted } from "./dotted.ts";
 import { oneLine } from "./escape.ts";
 
 export const DRIFT_FORMATS = ["text", "json"] as const;
@@ -7,10 +8,8 @@ export type DriftFormat = (typeof DRIFT_FORMATS)[number];
 export function renderDrift(document: Drift, format: DriftFormat): string {
   if (format === "json") return JSON.stringify(document);
   const { notInCode, notObserved, notes, truncated } = document;
-  const end = (table: string, column: string | undefined): string =>
-    column === undefined ? table : `${table}.${column}`;
   const arrow = (edge: Drift["notInCode" | "notObserved"][number]): string =>
-    `  ${end(edge.source, edge.sourceColumn)} -> ${end(edge.target, edge.targetColumn)}`;
+    `  ${dotted({ table: edge.source, column: edge.sourceColumn })} -> ${dotted({ table: edge.target, column: edge.targetColumn })}`;
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [`${title} (${lines.length}):`, ...lines, ""] : [];
   const lines = [

@@ -1,7 +1,8 @@
 import type { Change, Impact, Place } from "../model/impact.ts";
 import { toMermaid } from "./diagram.ts";
+import { dotted } from "./dotted.ts";
 import { oneLine } from "./escape.ts";
-import { affectedName, edgeCounts, predicate, summary, whereIs } from "./impact-words.ts";
+import { edgeCounts, predicate, summary, whereIs } from "./impact-words.ts";
 
 /** CI finds its own comment by this. */
 const MARKER = "<!-- headwater-impact -->";
@@ -85,7 +86,7 @@ function section(change: Change): string {
     const rows = firstFew(
       downstream,
       (item) =>
-        `| ${code(affectedName(item))}${item.indirect ? " (indirect)" : ""} | ${code(item.path.join(" -> "))} | ${code(whereIs(item))} | ${owned(item)} |`,
+        `| ${code(dotted(item))}${item.indirect ? " (indirect)" : ""} | ${code(item.path.join(" -> "))} | ${code(whereIs(item))} | ${owned(item)} |`,
     );
     lines.push(
       "",

@@ -1,4 +1,4 @@
-import type { Affected, Change, Impact, Place } from "../model/impact.ts";
+import type { Change, Impact, Place } from "../model/impact.ts";
 
 /** What happened, to follow the change's name. */
 export function predicate({ subject, change, table, renamedTo }: Change): string {
@@ -19,9 +19,6 @@ export function summary({ changes, edges }: Impact): string {
 
 export const whereIs = ({ file, line, repository }: Place): string =>
   `${repository ? `${repository}: ` : ""}${file}:${line}`;
-
-export const affectedName = ({ table, column }: Affected): string =>
-  column === undefined ? table : `${table}.${column}`;
 
 export function edgeCounts({ edges }: Impact): string {
   const added = edges.filter((edge) => edge.change === "added").length;

@@ -1,18 +1,16 @@
 import { groupBy } from "../model/collections.ts";
 import type { Change, EdgeChange, Impact, Place } from "../model/impact.ts";
+import { dotted } from "./dotted.ts";
 import { oneLine } from "./escape.ts";
 import { impactMarkdown } from "./impact-markdown.ts";
-import { affectedName, edgeCounts, predicate, summary, whereIs } from "./impact-words.ts";
+import { edgeCounts, predicate, summary, whereIs } from "./impact-words.ts";
 
 export const IMPACT_FORMATS = ["text", "json", "markdown"] as const;
 export type ImpactFormat = (typeof IMPACT_FORMATS)[number];
 
 export function renderImpact(impact: Impact, format: ImpactFormat): string {
-  return format === "json"
-    ? JSON.stringify(impact)
-    : format === "markdown"
-      ? impactMarkdown(impact)
-      : impactText(impact);
+  if (format === "json") return JSON.stringify(impact);
+  return format === "markdown" ? impactMarkdown(impact) : impactText(impact);
 }
 
 const placed = (place: Place): string => `${whereIs(place)}${place.owner ? `, owner ${place.owner}` : ""}`;
@@ -50,13 +48,13 @@ function changeLines(change: Change, followers: readonly Change[]): string[] {
     ...readers.map((reader) => `  still used by ${reader.task}  (${placed(reader)})`),
     ...downstream.map((item) => {
       const via = item.path.length > 2 ? `  via ${item.path.slice(1, -1).join(" -> ")}` : "";
-      return `  -> ${affectedName(item)}${item.indirect ? "  [indirect]" : ""}${via}  (${placed(item)})`;
+      return `  -> ${dotted(item)}${item.indirect ? "  [indirect]" : ""}${via}  (${placed(item)})`;
     }),
   ];
 }
 
 function edgeLine({ change, source, sourceColumn, target, targetColumn, use }: EdgeChange): string {
-  const end = (table: string | null, column: string | undefined): string =>
-    [table ?? "(read only)", column ?? []].flat().join(".");
-  return `  ${change === "added" ? "+" : "-"} ${end(source, sourceColumn)} -> ${end(target, targetColumn)}${use ? `  [${use}]` : ""}`;
+  const from = dotted({ table: source, column: sourceColumn });
+  const to = dotted({ table: target ?? "(read only)", column: targetColumn });
+  return `  ${change === "added" ? "+" : "-"} ${from} -> ${to}${use ? `  [${use}]` : ""}`;
 }

@@ -1,8 +1,7 @@
 import { compareText, groupBy } from "../model/collections.ts";
 import type { ColumnEdge, Lineage, LineageNode } from "../model/documents.ts";
+import { dotted } from "./dotted.ts";
 import { oneLine } from "./escape.ts";
-
-export const dotted = (end: NonNullable<ColumnEdge["source"]>): string => `${end.table}.${end.column}`;
 
 export function lineageText(document: Lineage): string {
   const lines = document.start
@@ -101,7 +100,7 @@ function branchesOf(document: Lineage, direction: "upstream" | "downstream", ofC
 
 /** Each edge is printed once, under the first line that leads to it, so diamonds and cycles stay short. */
 function walkLines(document: Lineage, start: NonNullable<Lineage["start"]>): string[] {
-  const lines = [start.column === undefined ? start.table : `${start.table}.${start.column}`];
+  const lines = [dotted(start)];
   for (const direction of ["upstream", "downstream"] as const) {
     const branches = branchesOf(document, direction, start.column !== undefined);
     const byTable = groupBy(branches, ({ depth, table }) => `${depth} ${table}`);

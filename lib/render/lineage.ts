@@ -1,6 +1,7 @@
 import type { Lineage } from "../model/documents.ts";
 import { type Diagram, toDot, toMermaid } from "./diagram.ts";
-import { dotted, lineageText } from "./lineage-text.ts";
+import { dotted } from "./dotted.ts";
+import { lineageText } from "./lineage-text.ts";
 
 export const LINEAGE_FORMATS = ["text", "json", "dot", "mermaid"] as const;
 export type LineageFormat = (typeof LINEAGE_FORMATS)[number];
@@ -9,9 +10,7 @@ export function renderLineage(document: Lineage, format: LineageFormat): string 
   if (format === "json") return JSON.stringify(document);
   if (format === "text") return lineageText(document);
   const diagram =
-    document.start?.column === undefined
-      ? tableDiagram(document)
-      : columnDiagram(document, dotted({ column: "", ...document.start }));
+    document.start?.column === undefined ? tableDiagram(document) : columnDiagram(document, dotted(document.start));
   return format === "dot" ? toDot("lineage", diagram) : toMermaid(diagram);
 }
 
