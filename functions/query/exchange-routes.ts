@@ -1,85 +1,13 @@
 import * as v from "valibot";
-import {
-  headerOf,
-  SYSTEM_TABLES,
-  type SystemRow,
-  type SystemTable,
-  systemRows,
-} from "../../lib/exchange/system-tables.ts";
-import { gapsOf } from "../../lib/exchange/task-edges.ts";
-import { defined } from "../../lib/model/collections.ts";
 import { DagQueryEntries, DagSchema } from "../../lib/model/documents.ts";
 import { wholeNumber } from "../../lib/model/whole-number.ts";
 import { DAG_FORMATS } from "../../lib/render/dag.ts";
 import { MEDIA_TYPES } from "../../lib/render/media-types.ts";
-import { ROW_FORMATS, rowLines, rowObject } from "../../lib/render/rows.ts";
 import { type Route, route } from "../http/route.ts";
-import { graphReply } from "./graph-reply.ts";
 import { dagContent, Selector } from "./graph-routes.ts";
 import { joinedReply } from "./joined-graph.ts";
-import { GraphQueryEntries } from "./load-graph.ts";
 import { observedRoutes } from "./observed-routes.ts";
-
-const ROW_TYPES = { csv: "text/csv; charset=utf-8", jsonl: "application/x-ndjson" };
-const described = (description: string): v.OptionalSchema<v.GenericSchema<string>, undefined> =>
-  v.optional(v.pipe(v.string(), v.description(description)));
-const COLUMN_FILTERS = { column: described("A column, on either side"), uncertain: v.optional(v.boolean()) };
-
-const PageSchema = v.object({
-  rows: v.array(v.record(v.string(), v.nullable(v.string()))),
-  /** The `offset` of the next page. */
-  next: v.optional(v.number()),
-  /** In the whole commit. Uncertain edges are left out unless `uncertain` asks for them. */
-  uncertainEdges: v.number(),
-  untracedTasks: v.number(),
-});
-type Page = v.InferOutput<typeof PageSchema>;
-
-function pageOf(all: Iterable<SystemRow>, offset: number, size: number): { rows: SystemRow[]; next?: number } {
-  const rows: SystemRow[] = [];
-  let position = 0;
-  for (const row of all) {
-    if (position === offset + size) return { rows, next: position };
-    if (position++ >= offset) rows.push(row);
-  }
-  return { rows };
-}
-
-function systemTableRoute(table: SystemTable): Route {
-  return route({
-    method: "get",
-    path: `/v1/repos/{repo}/${table}`,
-    summary: `Page through the rows of Unity Catalog's ${table.replace("-", "_")}`,
-    access: "read",
-    query: {
-      table: described("A table's name or path, on either side"),
-      source: described("The source's name or path"),
-      target: described("The target's name or path"),
-      task: described("The entity_id"),
-      ...((table === "column-lineage" ? COLUMN_FILTERS : {}) as typeof COLUMN_FILTERS),
-      ...GraphQueryEntries,
-      limit: v.optional(wholeNumber(1, 5000), 1000),
-      offset: v.optional(wholeNumber(0), 0),
-      format: v.optional(v.picklist(["json", ...ROW_FORMATS]), "json"),
-    },
-    response: PageSchema,
-    mediaTypes: Object.values(ROW_TYPES),
-    handle: (call) =>
-      graphReply<Page>(call, (graph, manifest) => {
-        const { query } = call;
-        const { rows, next } = pageOf(systemRows(graph, table, manifest, query), query.offset, query.limit);
-        const [header, gaps] = [headerOf(table), gapsOf(graph)];
-        if (query.format === "json")
-          return { json: { rows: rows.map((row) => rowObject(header, row)), next, ...gaps } };
-        const headers = defined({
-          "headwater-next": next?.toString(),
-          "headwater-uncertain-edges": String(gaps.uncertainEdges),
-          "headwater-untraced-tasks": String(gaps.untracedTasks),
-        });
-        return { body: [...rowLines(header, rows, query.format)].join(""), type: ROW_TYPES[query.format], headers };
-      }),
-  });
-}
+import { systemTableRoutes } from "./system-table-routes.ts";
 
 /** One job cannot be deployed from several repositories. */
 const JOINED_FORMATS = DAG_FORMATS.filter((format) => format !== "job");
@@ -103,4 +31,4 @@ const joinedDag = route({
     joinedReply({ ...call, query: {} }, { across: true }, (graph) => dagContent(graph, query, query.format)),
 });
 
-export const exchangeRoutes: Route[] = [joinedDag, ...SYSTEM_TABLES.map(systemTableRoute), ...observedRoutes];
+export const exchangeRoutes: Route[] = [joinedDag, ...systemTableRoutes, ...observedRoutes];
