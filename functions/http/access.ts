@@ -1,11 +1,8 @@
 import { sign, verify } from "hono/jwt";
-import pMap from "p-map";
 import * as v from "valibot";
 import { sameInConstantTime, sha256 } from "../bytes.ts";
-import { FEW_AT_ONCE } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import type { Services } from "../services.ts";
-import { findRepository, isPushed, repositoryNames } from "../state/repository.ts";
 
 /** What a caller may do. */
 export interface Grant {
@@ -25,13 +22,6 @@ const Claims = v.object({ repo: v.string(), iss: v.string(), exp: v.number() });
 
 export const isLoopbackHost = (host: string): boolean => LOOPBACK_HOST.test(host);
 export const mayRead = ({ repos }: Grant, repo: string): boolean => repos.includes("*") || repos.includes(repo);
-
-/** The repositories that exist and that the caller may read, sorted. */
-export async function readableRepositories(services: Services, grant: Grant): Promise<string[]> {
-  const names = (await repositoryNames(services)).filter((repo) => mayRead(grant, repo));
-  const states = await pMap(names, (repo) => findRepository(services, repo), FEW_AT_ONCE);
-  return names.filter((_, index) => isPushed(states[index]));
-}
 
 /** With no tokens, only the address protects the server, and a web page could reach it through the user's browser. */
 export function guardOpenServer({ settings, loopback }: Services, request: Request): void {

@@ -2,17 +2,20 @@ import pMap from "p-map";
 import * as v from "valibot";
 import { HeadwaterError, unknownName } from "../../lib/model/errors.ts";
 import { wholeNumber } from "../../lib/model/whole-number.ts";
-import { readableRepositories, shortLivedToken } from "../http/access.ts";
+import { mayRead, shortLivedToken } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 import { FEW_AT_ONCE } from "../limits.ts";
+import type { Services } from "../services.ts";
 import { commitsOf, keptManifests } from "../state/history.ts";
 import {
   defaultBranchOf,
+  findRepository,
   headOf,
   headsOf,
+  isPushed,
   ManifestSchema,
-  type Repository,
   readRepository,
+  repositoryNames,
 } from "../state/repository.ts";
 
 const CommitSchema = v.pick(ManifestSchema, [
@@ -31,7 +34,9 @@ const RepoSchema = v.object({
   head: v.optional(CommitSchema),
 });
 
-function summary(name: string, repository: Repository): v.InferOutput<typeof RepoSchema> {
+async function summary(services: Services, name: string): Promise<v.InferOutput<typeof RepoSchema> | undefined> {
+  const repository = await findRepository(services, name);
+  if (!isPushed(repository)) return undefined;
   const defaultBranch = defaultBranchOf(repository);
   return v.parse(RepoSchema, { name, defaultBranch, head: headOf(repository, defaultBranch) });
 }
@@ -44,12 +49,9 @@ export const repositoryRoutes: Route[] = [
     access: "read",
     response: v.object({ repos: v.array(RepoSchema) }),
     async handle({ services, grant }) {
-      const names = await readableRepositories(services, grant);
-      return {
-        json: {
-          repos: await pMap(names, async (name) => summary(name, await readRepository(services, name)), FEW_AT_ONCE),
-        },
-      };
+      const names = (await repositoryNames(services)).filter((name) => mayRead(grant, name));
+      const repos = await pMap(names, (name) => summary(services, name), FEW_AT_ONCE);
+      return { json: { repos: repos.filter((repo) => repo !== undefined) } };
     },
   }),
   route({
@@ -81,14 +83,8 @@ export const repositoryRoutes: Route[] = [
       const wanted = branch ?? defaultBranchOf(repository);
       const commits = commitsOf(kept.filter((manifest) => manifest.branch === wanted));
       if (branch !== undefined && commits.length === 0) {
-        throw new HeadwaterError(
-          "not-found",
-          unknownName(
-            "branch",
-            branch,
-            kept.map((manifest) => manifest.branch),
-          ),
-        );
+        const branches = kept.map((manifest) => manifest.branch);
+        throw new HeadwaterError("not-found", unknownName("branch", branch, branches));
       }
       const next = offset + limit < commits.length ? offset + limit : undefined;
       return { json: { commits: v.parse(v.array(CommitSchema), commits.slice(offset, offset + limit)), next } };
