@@ -2,10 +2,9 @@ import pMap from "p-map";
 import { messageOf } from "../lib/model/errors.ts";
 import { handleManifest } from "./extract/manifest-event.ts";
 import { handleSource } from "./extract/records.ts";
-import { problemOf } from "./http/failure.ts";
 import { handleInbox } from "./ingest/inbox.ts";
 import { handleJob } from "./ingest/jobs.ts";
-import { StillExtracting } from "./problem.ts";
+import { problemOf, StillExtracting } from "./problem.ts";
 import type { Services } from "./services.ts";
 
 /** In the order that a batch is worked through, so that records are there before their manifest is linked. */

@@ -1,3 +1,4 @@
+import { sleep } from "../lib/stores/backoff.ts";
 import { EVENT_PREFIXES, handleEvents } from "./events.ts";
 import { createServices, type Host, type Services } from "./services.ts";
 
@@ -10,8 +11,6 @@ export interface LocalServices extends Services {
   /** Resolves once no event is waiting, running or due to be tried again. */
   settled(): Promise<void>;
 }
-
-const pause = (ms: number): Promise<void> => new Promise((resume) => setTimeout(resume, ms));
 
 /** Services whose object store raises its own events, in this process. Lookups make up for those lost when it ends. */
 export function createLocalServices(host: Host): LocalServices {
@@ -27,7 +26,7 @@ export function createLocalServices(host: Host): LocalServices {
   async function drain(): Promise<void> {
     while (waiting.size > 0) {
       // Lets requests in between batches.
-      await pause(0);
+      await sleep(0);
       const batch = new Map<string, number>();
       for (const [key, attempt] of waiting) {
         waiting.delete(key);
@@ -35,7 +34,7 @@ export function createLocalServices(host: Host): LocalServices {
       }
       for (const key of (await handleEvents(services, [...batch.keys()])).failed) {
         const attempt = (batch.get(key) ?? 0) + 1;
-        if (attempt < ATTEMPTS) track(pause(25 * 2 ** attempt).then(() => notify([key], attempt)));
+        if (attempt < ATTEMPTS) track(sleep(25 * 2 ** attempt).then(() => notify([key], attempt)));
       }
     }
     draining = false;

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { HeadwaterError } from "../lib/model/errors.ts";
 
 export const TITLES = {
   400: "Bad Request",
@@ -27,6 +28,13 @@ export class Problem extends Error {
     super(detail);
     this.status = status;
   }
+}
+
+/** What the caller may be told of an error. Anything unforeseen is for the log alone. */
+export function problemOf(error: unknown): Problem {
+  if (error instanceof Problem) return error;
+  if (error instanceof HeadwaterError) return new Problem(error.kind === "not-found" ? 404 : 400, error.message);
+  return new Problem(500, "the server failed; its log has the cause");
 }
 
 export const ProgressSchema = v.object({ done: v.number(), total: v.number() });

@@ -1,13 +1,5 @@
-import { HeadwaterError } from "../../lib/model/errors.ts";
-import { Problem, StillExtracting, TITLES } from "../problem.ts";
+import { problemOf, StillExtracting, TITLES } from "../problem.ts";
 import type { Content } from "./reply.ts";
-
-/** What the caller may be told of an error. Anything unforeseen is for the log alone. */
-export function problemOf(error: unknown): Problem {
-  if (error instanceof Problem) return error;
-  if (error instanceof HeadwaterError) return new Problem(error.kind === "not-found" ? 404 : 400, error.message);
-  return new Problem(500, "the server failed; its log has the cause");
-}
 
 export function failureReply(error: unknown): Content<unknown> {
   const headers: Record<string, string> = { "cache-control": "no-store" };

@@ -1,14 +1,13 @@
 import * as v from "valibot";
 import { messageOf } from "../../lib/model/errors.ts";
 import { checked } from "../../lib/model/options.ts";
-import { problemOf } from "../http/failure.ts";
-import { Problem } from "../problem.ts";
+import { Problem, problemOf } from "../problem.ts";
 import type { Services } from "../services.ts";
 import { RepoName } from "../state/names.ts";
 import { readState } from "../state/versioned.ts";
 import { inboxStep } from "./inbox.ts";
 import { JOB, type PushJob, queueJob } from "./job-queue.ts";
-import { recordFailedPush } from "./publish.ts";
+import { recordFailedPush } from "./push-status.ts";
 import { tidy } from "./tidy.ts";
 import { ForgeError } from "./webhooks/forge-api.ts";
 import { webhookStep } from "./webhooks/job.ts";

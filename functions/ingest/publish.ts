@@ -7,21 +7,12 @@ import { perServices, type Services } from "../services.ts";
 import { roomMade } from "../state/history.ts";
 import { KEYS, sourceId } from "../state/keys.ts";
 import { RepoName } from "../state/names.ts";
-import {
-  type Failure,
-  findVersioned,
-  MANIFEST,
-  type Manifest,
-  type Repository,
-  updateRepository,
-} from "../state/repository.ts";
+import { findVersioned, MANIFEST, type Manifest, type Repository, updateRepository } from "../state/repository.ts";
 import { encodeTree, type TreeFile } from "../state/tree.ts";
 import { encodeStored, type Versioned } from "../state/versioned.ts";
 import { checkedSequence, isLate, withBranch } from "./branches.ts";
 import { type Push, PushSchema } from "./protocol.ts";
 import { missingSources, storeVerified } from "./sources.ts";
-
-const KEPT_FAILURES = 10;
 
 /** The state in which a push was told what is missing. It comes straight back with those files, and starts from there. */
 const incomplete = perServices(() => new LRUCache<string, Versioned<Repository>>({ max: 10, ttl: 10_000 }));
@@ -123,18 +114,4 @@ async function announced(services: Services, repo: string, outcome: Published): 
   const { manifest } = outcome;
   if (manifest) await services.objects.put(KEYS.manifest(repo, manifest.id), encodeStored(MANIFEST, manifest));
   return outcome;
-}
-
-/** For a push that nobody waits for, such as a webhook's. Readers of the repository see the reason among its pushes. */
-export async function recordFailedPush(
-  services: Services,
-  repo: string,
-  { branch, commit, reason }: Omit<Failure, "id" | "time">,
-): Promise<void> {
-  const id = (await sha256(JSON.stringify([branch, commit, reason]))).slice(0, 24);
-  const failure = { id, branch, commit, reason: reason.slice(0, 500), time: new Date(services.now()).toISOString() };
-  await updateRepository(services, repo, (state) => ({
-    ...state,
-    failures: [failure, ...state.failures.filter((other) => other.id !== id)].slice(0, KEPT_FAILURES),
-  }));
 }

@@ -1,12 +1,14 @@
 import { HeadwaterError } from "../../lib/model/errors.ts";
+import { sha256 } from "../bytes.ts";
 import { StillExtracting } from "../problem.ts";
 import { graphOf } from "../query/load-graph.ts";
 import type { Services } from "../services.ts";
 import { findManifest } from "../state/history.ts";
-import { type Manifest, readRepository } from "../state/repository.ts";
+import { type Failure, type Manifest, readRepository, updateRepository } from "../state/repository.ts";
 import type { PushStatus } from "./protocol.ts";
 
 const MOST_DIAGNOSTICS = 1000;
+const KEPT_FAILURES = 10;
 
 export function accepted({ id, branch, commit, time, late }: Manifest): PushStatus & { state: "accepted" } {
   return { id, state: "accepted", branch, commit, time, late };
@@ -44,4 +46,18 @@ export async function pushStatus(services: Services, repo: string, id: string): 
   const manifest = await findManifest(services, repo, repository, id);
   if (!manifest) throw new HeadwaterError("not-found", `unknown push ${JSON.stringify(id)}`);
   return { ...accepted(manifest), ...(await linkStatus(services, repo, manifest)) };
+}
+
+/** For a push that nobody waits for, such as a webhook's. Readers of the repository see the reason among its pushes. */
+export async function recordFailedPush(
+  services: Services,
+  repo: string,
+  { branch, commit, reason }: Omit<Failure, "id" | "time">,
+): Promise<void> {
+  const id = (await sha256(JSON.stringify([branch, commit, reason]))).slice(0, 24);
+  const failure = { id, branch, commit, reason: reason.slice(0, 500), time: new Date(services.now()).toISOString() };
+  await updateRepository(services, repo, (state) => ({
+    ...state,
+    failures: [failure, ...state.failures.filter((other) => other.id !== id)].slice(0, KEPT_FAILURES),
+  }));
 }

@@ -5,6 +5,7 @@ import { packGraph, unpackGraph } from "../../lib/graph/pack.ts";
 import { LINKER_VERSION, link } from "../../lib/link.ts";
 import type { Options } from "../../lib/model/options.ts";
 import { EXTRACTOR_VERSION, type FileRecord } from "../../lib/projects/extract.ts";
+import { sleep } from "../../lib/stores/backoff.ts";
 import { perServices, type Services } from "../services.ts";
 import { KEYS } from "../state/keys.ts";
 import type { Manifest } from "../state/repository.ts";
@@ -38,7 +39,7 @@ const memory = perServices(({ settings }) => ({
 async function inTurn<Result>(services: Services, work: () => Promise<Result>): Promise<Result> {
   const state = memory(services);
   // A timer, because a link that was abandoned never says that it has ended.
-  while (services.now() < state.busyUntil) await new Promise((resume) => setTimeout(resume, 5));
+  while (services.now() < state.busyUntil) await sleep(5);
   state.busyUntil = services.now() + ABANDONED_MS;
   try {
     return await work();

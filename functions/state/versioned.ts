@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { sleep } from "../../lib/stores/backoff.ts";
 import type { StoredObject } from "../../lib/stores/store.ts";
 import { utf8 } from "../bytes.ts";
 import { Problem } from "../problem.ts";
@@ -63,7 +64,7 @@ export async function updateState<Value>(
     if (next === undefined) return current?.value;
     const condition = current ? { ifMatch: current.etag } : { ifAbsent: true as const };
     if (await services.objects.put(key, encodeStored(kind, next), condition)) return next;
-    await new Promise((resume) => setTimeout(resume, Math.random() * 10 * attempt));
+    await sleep(Math.random() * 10 * attempt);
   }
   throw new Problem(503, `too many writers are changing ${key}; try again`);
 }

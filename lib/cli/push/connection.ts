@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { gzip, utf8 } from "../../../functions/bytes.ts";
 import { ProblemSchema } from "../../../functions/problem.ts";
 import { HeadwaterError, messageOf } from "../../model/errors.ts";
+import { sleep } from "../../stores/backoff.ts";
 
 const ATTEMPTS = 5;
 /** A server that says when to come back is given longer than a sweep by `gc` can last. */
@@ -18,7 +19,7 @@ export interface Remote {
 }
 
 export function pause(remote: Remote, ms: number): Promise<void> {
-  return remote.pause?.(ms) ?? new Promise((resume) => setTimeout(resume, ms));
+  return remote.pause?.(ms) ?? sleep(ms);
 }
 
 function parsedJson<Schema extends v.GenericSchema>(schema: Schema, text: string): v.InferOutput<Schema> | undefined {
