@@ -1,5 +1,6 @@
 // Sends mangled pushes and lookups to the routes, in process. Usage: tsx test/fuzz/push.ts [SECONDS] [SEED]
 // It fails on a 5xx, on a refusal that is no problem document or that stored something, and on an accepted push
+// whose events fail or whose status never settles.
 import assert from "node:assert/strict";
 import { gzip, utf8 } from "../../functions/bytes.ts";
 import { uploadOf } from "../../functions/ingest/protocol.ts";
