@@ -1,24 +1,28 @@
-import { extend, iterated, setItem, update } from "./containers.ts";
+import { extend, iterated } from "./containers.ts";
+import { emptyDict, setEntries, updateFromCall } from "./dicts.ts";
 import type { Interpreter } from "./interpreter.ts";
+import { namespaceOf, setAttribute } from "./namespaces.ts";
 import { attributeOf } from "./objects.ts";
+import { sorted } from "./sorting.ts";
 import { printed } from "./strings.ts";
 import {
   type Call,
   callable,
-  dictOf,
   is,
   isPrimitive,
   isText,
+  type List,
   MAX_ITEMS,
   type Native,
   resultOf,
+  type Single,
   unknown,
   type Value,
 } from "./values.ts";
 
 type Builtin = (run: Interpreter, call: Call) => Value;
 
-const copy: Builtin = ({ paths }, { args: [source] }) =>
+const copy = ({ paths }: Interpreter, { args: [source] }: Call): List =>
   source === undefined ? paths.list([]) : iterated(paths, source);
 
 const distinct: Builtin = ({ paths }, { args: [source] }) => {
@@ -90,7 +94,7 @@ const INSPECTORS = [
 const BUILTINS = new Map<string, Builtin>(
   Object.entries<Builtin>({
     list: copy,
-    tuple: copy,
+    tuple: (run, call) => ({ ...copy(run, call), tuple: true }),
     iter: copy,
     set: distinct,
     frozenset: distinct,
@@ -102,12 +106,9 @@ const BUILTINS = new Map<string, Builtin>(
       isPrimitive(value) && /^\d{1,15}$/.test(String(value)) ? Number(value) : unknown(value),
     len: overItems((items) => items.length),
     reversed: overItems((items, { paths }) => paths.list(items.toReversed())),
-    sorted: ({ paths }, { args: [source], keywords }) => {
-      const list = iterated(paths, source);
-      if (!list.items.every(({ value }) => isText(value))) return list;
-      list.items.sort((a, b) => (String(a.value) < String(b.value) ? -1 : 1));
-      if (keywords.get("reverse") === true) list.items.reverse();
-      return list;
+    sorted: (run, call) => {
+      const list = iterated(run.paths, call.args[0]);
+      return { ...list, ...sorted(run, list, call) };
     },
     enumerate: ({ paths }, { args: [source, second], keywords }) => {
       const list = iterated(paths, source);
@@ -122,20 +123,25 @@ const BUILTINS = new Map<string, Builtin>(
       const apply = (value: Value): Value => run.apply(call.args[0] ?? null, [value], call);
       return { ...list, items: list.items.map(({ value, when }) => ({ value: apply(value), when })) };
     },
-    dict: ({ paths }, { args: [source], keywords, open }) => {
-      const dict = dictOf([]);
-      update(paths, dict, source);
-      for (const [name, value] of keywords) setItem(paths, dict, name, value);
-      return { ...dict, open: dict.open || open };
-    },
+    dict: ({ paths }, call) => updateFromCall(paths, emptyDict(paths), call),
     "dict.fromkeys": overItems((keys, { paths }, { args: [, value = null] }) => {
-      const dict = dictOf([]);
-      for (const key of keys) setItem(paths, dict, key, value);
+      const dict = emptyDict(paths);
+      for (const key of keys) setEntries(paths, dict, key, value);
       return dict;
     }),
     getattr: (run, call) => {
       const [owner = null, name] = call.args;
       return isText(name) && !is(owner, "choice") ? attributeOf(run, owner, name, call) : resultOf(call);
+    },
+    setattr: ({ paths }, { args: [owner, name = null, value = null] }) => {
+      if (is(owner, "object")) setAttribute(paths, owner, name as Single, value);
+      return null;
+    },
+    vars: ({ paths }, call) => (is(call.args[0], "object") ? namespaceOf(paths, call.args[0]) : resultOf(call)),
+    globals: ({ paths, active }) => {
+      let { scope } = active;
+      while (scope.parent) scope = scope.parent;
+      return namespaceOf(paths, { kind: "object", slots: scope.slots, bases: [] });
     },
     "functools.reduce": reduce,
     "functools.partial": partial,

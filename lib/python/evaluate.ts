@@ -1,4 +1,5 @@
-import { extend, itemAt, iterated, setItem, sliced, update } from "./containers.ts";
+import { extend, itemAt, iterated, sliced } from "./containers.ts";
+import { emptyDict, hasKey, setEntries, update } from "./dicts.ts";
 import { assign, closureOf } from "./execute.ts";
 import type { Interpreter } from "./interpreter.ts";
 import { attributeOf, memberOf } from "./objects.ts";
@@ -6,7 +7,7 @@ import { binary, outcomes, unary } from "./operators.ts";
 import { LimitReached } from "./paths.ts";
 import { joined, printed } from "./strings.ts";
 import type { Generator, Node, NodeOf } from "./syntax.ts";
-import { type Call, dictOf, is, keywordsOf, type Native, unknown, type Value } from "./values.ts";
+import { type Call, is, keywordsOf, type Native, unknown, type Value } from "./values.ts";
 
 const MAX_DEPTH = 1000;
 
@@ -55,7 +56,7 @@ function valueAt(run: Interpreter, node: Node): Value {
     case "conditional":
       return branch(run, evaluate(run, node.test), (way) => evaluate(run, way ? node.yes : node.no));
     case "list": {
-      const list = { ...paths.list([]), set: node.set };
+      const list = { ...paths.list([]), set: node.set, tuple: node.tuple };
       for (const item of node.items) {
         if (item.is === "spread") extend(paths, list, evaluate(run, item.of));
         else paths.append(list, evaluate(run, item));
@@ -63,9 +64,9 @@ function valueAt(run: Interpreter, node: Node): Value {
       return list;
     }
     case "dict": {
-      const dict = dictOf([]);
+      const dict = emptyDict(paths);
       for (const [key, value] of node.entries) {
-        if (key) setItem(paths, dict, evaluate(run, key), evaluate(run, value));
+        if (key) setEntries(paths, dict, evaluate(run, key), evaluate(run, value));
         else update(paths, dict, evaluate(run, value));
       }
       return dict;
@@ -142,7 +143,11 @@ function callOf(run: Interpreter, node: NodeOf<"call">): Call {
       call.args.push(...items.map((item) => item.value));
       call.open ||= open;
     } else if (name === "**") {
-      for (const [key, held] of keywordsOf(value)) call.keywords.set(key, held);
+      for (const [key, held] of keywordsOf(value)) {
+        call.keywords.set(key, held);
+        const isPassed = is(value, "dict") && hasKey(value, key);
+        if (is(isPassed, "choice")) call.optional = new Map(call.optional).set(key, isPassed);
+      }
       call.open ||= !is(value, "dict") || value.open;
     } else call.keywords.set(name, value);
   }
@@ -161,11 +166,11 @@ function superOf(run: Interpreter): Native {
 
 function comprehension(run: Interpreter, node: NodeOf<"comprehension">): Value {
   const { paths, active } = run;
-  const result = node.key ? dictOf([]) : { ...paths.list([]), set: node.set };
+  const result = node.key ? emptyDict(paths) : { ...paths.list([]), set: node.set };
   const generate = ([generator, ...rest]: Generator[]): void => {
     if (!generator) {
       if (result.kind === "list") paths.append(result, evaluate(run, node.value));
-      else if (node.key) setItem(paths, result, evaluate(run, node.key), evaluate(run, node.value));
+      else if (node.key) setEntries(paths, result, evaluate(run, node.key), evaluate(run, node.value));
     } else if ("test" in generator) {
       const [first, second] = outcomes(paths, evaluate(run, generator.test));
       if (first?.value && second) paths.perhaps(first.when, () => generate(rest));

@@ -1,16 +1,17 @@
-import { extend, iterated, removeItem, setItem } from "./containers.ts";
+import { extend, removeItem, setItem } from "./containers.ts";
+import { update } from "./dicts.ts";
 import { evaluate, operate } from "./evaluate.ts";
 import type { Interpreter } from "./interpreter.ts";
+import { jump, loop } from "./loops.ts";
+import { setAttribute } from "./namespaces.ts";
 import { outcomes } from "./operators.ts";
 import { type Arm, both } from "./paths.ts";
-import { type FunctionSyntax, type Node, type Statement, type StatementOf, walk } from "./syntax.ts";
+import type { FunctionSyntax, Node, Statement, StatementOf } from "./syntax.ts";
 import { type Closure, is, type PythonObject, type Slots, unknown, type Value } from "./values.ts";
 
 /** How a block ended, from the way that runs the most code after it to the way that runs the least. */
 const ENDINGS = ["next", "continue", "break", "return", "raise"] as const;
-type Ending = (typeof ENDINGS)[number];
-
-const MAX_ROUNDS = 100;
+export type Ending = (typeof ENDINGS)[number];
 
 export function execute(run: Interpreter, statements: Statement[]): Ending {
   for (const statement of statements) {
@@ -35,14 +36,17 @@ function executeOne(run: Interpreter, statement: Statement): Ending | undefined 
     case "update": {
       const { target, operator, value } = statement;
       const before = evaluate(run, target);
-      if (is(before, "list") && operator === "+") extend(paths, before, evaluate(run, value));
+      if (is(before, "list") && !before.tuple && operator === (before.set ? "|" : "+"))
+        extend(paths, before, evaluate(run, value));
+      else if (is(before, "dict") && operator === "|") update(paths, before, evaluate(run, value));
       else assign(run, target, operate(run, operator, target, value, { ...target, to: value.to }));
       return;
     }
     case "delete":
-      for (const target of statement.targets.filter((node) => node.is === "index")) {
-        paths.each([evaluate(run, target.of), evaluate(run, target.key)], ([owner = null, key = null]) => {
-          removeItem(paths, owner, key);
+      for (const target of statement.targets.filter((node) => node.is === "index" || node.is === "slice")) {
+        const key = target.is === "index" ? evaluate(run, target.key) : unknown();
+        paths.each([evaluate(run, target.of), key], ([owner = null, single = null]) => {
+          removeItem(paths, owner, single);
           return null;
         });
       }
@@ -66,9 +70,11 @@ function executeOne(run: Interpreter, statement: Statement): Ending | undefined 
       return last === "next" ? ending : last;
     }
     case "for":
-      return forLoop(run, statement);
     case "while":
-      return whileLoop(run, statement);
+      return loop(run, statement);
+    case "break":
+    case "continue":
+      return jump(run, statement.is);
     case "def":
       run.bind(statement.name, define(run, statement));
       return;
@@ -118,56 +124,6 @@ function anyArm({ paths, active }: Interpreter, arms: Arm<Ending>[]): Ending {
   return ENDINGS.find((ending) => results.some(({ value }) => value === ending)) ?? "next";
 }
 
-function round(run: Interpreter, body: Statement[]): Ending {
-  const { assumed } = run.paths;
-  const ending = execute(run, body);
-  const certain = run.paths.assumed === assumed;
-  run.paths.assumed = assumed;
-  return certain ? ending : "next";
-}
-
-/** One round stands for any number of them, so a counter that the loop changes could be anything. */
-function anyRounds(run: Interpreter, body: Statement[], start?: () => void): void {
-  walk(body, (syntax) => {
-    run.paths.step();
-    const targets = syntax.is === "update" ? [syntax.target] : syntax.is === "assign" ? syntax.targets : [];
-    for (const target of targets)
-      if (target.is === "name" && typeof run.lookUp(target.name) === "number") run.bind(target.name, unknown());
-  });
-  run.paths.perhaps(new Map([[run.paths.newTest(), 1]]), () => {
-    start?.();
-    round(run, body);
-  });
-}
-
-function forLoop(run: Interpreter, { target, source, body, after }: StatementOf<"for">): Ending {
-  const { paths } = run;
-  const { items, open } = iterated(paths, evaluate(run, source));
-  const standIn = open ? (items.findLast(({ value }) => is(value, "unknown")) ?? { value: unknown() }) : undefined;
-  for (const item of items.filter((item) => item !== standIn)) {
-    const ending = paths.perhaps(item.when, () => {
-      assign(run, target, item.value);
-      return round(run, body);
-    });
-    if (item.when.size > 0 || ending === "next" || ending === "continue") continue;
-    return ending === "break" ? "next" : (ending ?? "next");
-  }
-  if (standIn) anyRounds(run, body, () => assign(run, target, standIn.value));
-  return execute(run, after);
-}
-
-function whileLoop(run: Interpreter, { test, body, after }: StatementOf<"while">): Ending {
-  for (let count = 0; count < MAX_ROUNDS && test.is !== "literal"; count++) {
-    const [way, other] = outcomes(run.paths, evaluate(run, test));
-    if (other) break;
-    if (!way?.value) return execute(run, after);
-    const ending = round(run, body);
-    if (ending !== "next" && ending !== "continue") return ending === "break" ? "next" : ending;
-  }
-  anyRounds(run, body);
-  return execute(run, after);
-}
-
 export function assign(run: Interpreter, target: Node, value: Value): void {
   const { paths } = run;
   if (target.is === "name") run.bind(target.name, value);
@@ -175,12 +131,12 @@ export function assign(run: Interpreter, target: Node, value: Value): void {
     const key = target.is === "index" ? evaluate(run, target.key) : unknown();
     paths.each([evaluate(run, target.of), key], ([owner = null, single = null]) => {
       if (target.is !== "attribute") setItem(paths, owner, single, value);
-      else if (is(owner, "object")) paths.set(owner.slots, target.name, value);
+      else if (is(owner, "object")) setAttribute(paths, owner, target.name, value);
       return null;
     });
   } else if (target.is === "list") {
     paths.each([value], ([single]) => {
-      const items = paths.exactly(single);
+      const items = is(single, "list") && single.unordered ? undefined : paths.exactly(single);
       const star = target.items.findIndex((item) => item.is === "spread");
       for (const [at, item] of target.items.entries()) {
         const fromEnd = at - target.items.length;

@@ -15,6 +15,12 @@ export function hasHole(text: string): boolean {
   return text.search(HOLE) >= 0;
 }
 
+/** Whether a partly known string could turn out to be this text, going by its two ends. */
+export function couldSpell(partial: string, text: string): boolean {
+  const pieces = partial.split(HOLE);
+  return text.startsWith(pieces[0] ?? "") && text.endsWith(pieces.at(-1) ?? "");
+}
+
 /** Shows each unknown part as `{expression}`. */
 export function showHoles(text: string): string {
   return text.replace(HOLE, (_, hex: string) => {

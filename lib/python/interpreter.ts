@@ -1,5 +1,6 @@
 import { builtin } from "./builtins.ts";
 import { runCallbacks } from "./callbacks.ts";
+import { keywordDict } from "./dicts.ts";
 import { execute } from "./execute.ts";
 import { instantiate } from "./objects.ts";
 import { beyond, LimitReached, Paths } from "./paths.ts";
@@ -8,7 +9,6 @@ import {
   type Call,
   type Closure,
   callAt,
-  dictOf,
   is,
   type List,
   type Origin,
@@ -50,6 +50,13 @@ const NO_LIBRARY: Library = {
   calledUnknown: none,
 };
 
+/** A `break` or `continue`, with the variables as they stood there. */
+export interface Jump {
+  kind: "break" | "continue";
+  when: When;
+  slots: Slots;
+}
+
 /** One call of a function, or the top level of a module. */
 interface Activation {
   scope: Scope;
@@ -57,6 +64,8 @@ interface Activation {
   closure?: Closure;
   returns: Possible[];
   yields?: List;
+  /** Those of the innermost loop that have not landed yet. */
+  jumps?: Jump[];
 }
 
 /**
@@ -197,7 +206,7 @@ export class Interpreter {
   private defaultIn({ open, overrides }: Call, value: Value | undefined): Value | undefined {
     if (!open) return value;
     if (value === undefined || overrides === undefined) return undefined;
-    return this.paths.choose([value, unknown()].map((value, way) => ({ value, when: new Map([[overrides, way]]) })));
+    return this.paths.anyOf([value, unknown()], overrides);
   }
 
   private parametersOf({ syntax, defaults, self }: Closure, call: Call): Slots {
@@ -205,10 +214,12 @@ export class Interpreter {
     const keywords = new Map(call.keywords);
     const slots: Slots = new Map();
     for (const { name, rest, annotation } of syntax.parameters) {
+      const given = keywords.get(name);
       let value: Value | undefined;
       if (rest === "*") value = this.paths.list(args.splice(0), call.open);
-      else if (rest) value = { ...dictOf(keywords), open: call.open };
-      else if (keywords.has(name)) value = keywords.get(name);
+      else if (rest) value = keywordDict(keywords, call.optional, call.open);
+      else if (given !== undefined)
+        value = this.paths.whether(call.optional?.get(name) ?? true, given, defaults.get(name));
       else if (args.length > 0) value = args.shift();
       else value = this.defaultIn(call, defaults.get(name));
       keywords.delete(name);

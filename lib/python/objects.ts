@@ -1,30 +1,23 @@
-import { dictMethod, listMethod } from "./containers.ts";
+import { isCertain, listMethod } from "./containers.ts";
+import { dictMethod } from "./dicts.ts";
 import type { Interpreter } from "./interpreter.ts";
+import { namespaceOf } from "./namespaces.ts";
+import { sorted } from "./sorting.ts";
 import { stringMethod } from "./strings.ts";
 import {
+  ancestry,
   type Call,
   callable,
+  inherited,
   is,
   isPrimitive,
+  type List,
   type PythonObject,
   type Single,
   type Site,
   unknown,
   type Value,
 } from "./values.ts";
-
-/** An object and its classes, nearest first. */
-function ancestry(object: PythonObject): PythonObject[] {
-  const found = new Set([object]);
-  for (const { bases } of found) for (const base of bases) if (is(base, "object")) found.add(base);
-  return [...found];
-}
-
-function inherited(object: PythonObject, name: string): Value | undefined {
-  return ancestry(object)
-    .find(({ slots }) => slots.has(name))
-    ?.slots.get(name);
-}
 
 /** An attribute of `object`, with a method bound to `self`; the two differ under `super()`. */
 export function memberOf(run: Interpreter, object: PythonObject, self: Value, name: string, site: Site): Value {
@@ -49,11 +42,11 @@ export function attributeOf(run: Interpreter, owner: Single, name: string, site:
   if (isPrimitive(owner)) return unknown();
   switch (owner.kind) {
     case "list":
-      return callable((call) => listMethod(paths, owner, name, call));
+      return callable((call) => (name === "sort" ? sort(run, owner, call) : listMethod(paths, owner, name, call)));
     case "dict":
       return callable((call) => dictMethod(paths, owner, name, call));
     case "object":
-      return memberOf(run, owner, owner, name, site);
+      return name === "__dict__" ? namespaceOf(paths, owner) : memberOf(run, owner, owner, name, site);
     case "function":
       return name === "__name__" ? owner.syntax.name : { ...unknown(), attributeOf: owner };
     case "native": {
@@ -67,6 +60,11 @@ export function attributeOf(run: Interpreter, owner: Single, name: string, site:
         library.attributeOfUnknown(owner, name, site) ?? { ...unknown(owner), unreadIn: owner.unreadIn }
       );
   }
+}
+
+function sort(run: Interpreter, list: List, call: Call): null {
+  Object.assign(list, isCertain(run.paths, list) ? sorted(run, list, call) : { unordered: true });
+  return null;
 }
 
 function methodOfString(run: Interpreter, text: string, method: string, call: Call): Value {
@@ -83,9 +81,12 @@ export function instantiate(run: Interpreter, type: PythonObject, call: Call): P
   }
   const fields = new Set(ancestry(type).reduceRight((all: string[], base) => all.concat(base.fields ?? []), []));
   for (const [at, field] of [...fields].entries()) {
-    const value = call.args[at];
+    const value = at >= call.args.length && call.open ? unknown() : call.args[at];
     if (value !== undefined) instance.slots.set(field, value);
   }
-  for (const [name, value] of call.keywords) instance.slots.set(name, value);
+  for (const [name, value] of call.keywords)
+    instance.slots.set(name, run.paths.whether(call.optional?.get(name) ?? true, value, inherited(type, name)));
+  if (inherited(type, "__post_init__") !== undefined)
+    run.apply(memberOf(run, instance, instance, "__post_init__", call), [], call);
   return instance;
 }

@@ -1,9 +1,9 @@
-import { extend, iterated, update } from "./containers.ts";
+import { extend, iterated } from "./containers.ts";
+import { emptyDict, hasKey, update } from "./dicts.ts";
 import { hasHole } from "./holes.ts";
-import { both, conflicts, type Paths, shared } from "./paths.ts";
+import { beyond, both, conflicts, type Paths, shared } from "./paths.ts";
 import { isToken, joined, percentFormat, printed } from "./strings.ts";
 import {
-  dictOf,
   is,
   isPrimitive,
   type Possible,
@@ -39,10 +39,10 @@ function keyOf(paths: Paths, value: Unknown): string {
 function truthOf(paths: Paths, value: Single): boolean | Unknown {
   if (isPrimitive(value)) return typeof value === "string" && /^hwhole_\w*$/i.test(value) ? unknown() : Boolean(value);
   if (value.kind === "unknown") return value;
-  if (value.kind === "dict") return value.slots.size > 0 || (value.open ? unknown() : false);
-  if (value.kind !== "list") return true;
-  const items = paths.exactly(value);
-  return items ? items.length > 0 : unknown();
+  if (value.kind !== "list" && value.kind !== "dict") return true;
+  const { items, open } = iterated(paths, value);
+  if (items.some(({ when }) => beyond(when, paths.assumed).size === 0) && (value.kind === "dict" || !open)) return true;
+  return open || items.length > 0 ? unknown() : false;
 }
 
 /** The ways that a test could go on this path: true, false, or both. */
@@ -81,8 +81,9 @@ function equal(paths: Paths, left: Single, right: Single): Single {
   return isSettled(other) ? { ...unknown(), key: `${keyOf(paths, open)}=${JSON.stringify(other)}` } : unknown();
 }
 
-function contains(paths: Paths, container: Single, item: Single): Single {
+function contains(paths: Paths, container: Single, item: Single): Value {
   if (!isSettled(item)) return unknown();
+  if (is(container, "dict") && !container.open) return hasKey(container, item);
   if (typeof container === "string") return isSettled(container) ? container.includes(String(item)) : unknown();
   const items = paths.exactly(iterated(paths, container));
   if (items?.includes(item)) return true;
@@ -98,7 +99,8 @@ export function binary(paths: Paths, operator: string, operands: Single[], site:
   if (operator === "==" || operator === "is") return equal(paths, left, right);
   if (operator === "!=" || operator === "is not") return unary(paths, "not", equal(paths, left, right), site);
   if (operator === "in") return contains(paths, right, left);
-  if (operator === "not in") return unary(paths, "not", contains(paths, right, left), site);
+  if (operator === "not in")
+    return paths.each([contains(paths, right, left)], ([found = null]) => unary(paths, "not", found, site));
   if (typeof left === "number" && typeof right === "number") {
     const result = ARITHMETIC.get(operator)?.(left, right);
     return typeof result === "boolean" || (result !== undefined && Number.isFinite(result)) ? result : unknown();
@@ -114,7 +116,7 @@ export function binary(paths: Paths, operator: string, operands: Single[], site:
     return list;
   }
   if (operator === "|" && is(left, "dict")) {
-    const dict = dictOf([]);
+    const dict = emptyDict(paths);
     for (const operand of operands) update(paths, dict, operand);
     return dict;
   }

@@ -84,6 +84,7 @@ function shapeOf(branch: Branch): NodeShape {
     case "NamedExpression":
       return { is: "walrus", target: expression(first), value: expression(third) };
     case "TupleExpression":
+      return { is: "list", items: splitAt(inner, ",").map(item), tuple: true };
     case "ArrayExpression":
       return { is: "list", items: splitAt(inner, ",").map(item) };
     case "SetExpression":
@@ -123,7 +124,7 @@ export function expressions(branches: Branch[]): Node {
   const [first] = branches;
   if (!first || !branches.some((branch) => branch.type === ",")) return item(branches);
   const span = { line: first.line, from: first.from, to: branches.at(-1)?.to ?? first.to };
-  return nodeAt(span, { is: "list", items: splitAt(branches, ",").map(item) });
+  return nodeAt(span, { is: "list", items: splitAt(branches, ",").map(item), tuple: true });
 }
 
 function subscript(of: Node, keys: Branch[]): NodeShape {

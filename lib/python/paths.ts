@@ -145,6 +145,18 @@ export class Paths {
     return options.length > 1 ? { kind: "choice", options } : options[0] ? options[0].value : unknown();
   }
 
+  /** Any one of these. Choices made under the same `test` pick the same position. */
+  anyOf(values: Value[], test = this.newTest()): Value {
+    return this.choose(values.map((value, way) => ({ value, when: new Map([[test, way]]) })));
+  }
+
+  /** `yes` on the paths where `fact` is true, and `no`, if there is one, on the others. */
+  whether(fact: Value, yes: Value, no: Value | undefined): Value {
+    if (fact === true) return yes;
+    const ways = this.optionsOf(fact).map(({ value, when }) => ({ value: value === false ? no : yes, when }));
+    return this.choose(ways.filter((way): way is Possible => way.value !== undefined));
+  }
+
   optionsOf(value: Value): Possible<Single>[] {
     if (!is(value, "choice")) return [{ value, when: ALWAYS }];
     this.step(value.options.length);

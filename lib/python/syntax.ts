@@ -52,7 +52,7 @@ export type NodeShape =
   | { is: "binary"; operator: string; left: Node; right: Node }
   | { is: "unary"; operator: string; of: Node }
   | { is: "conditional"; test: Node; yes: Node; no: Node }
-  | { is: "list"; items: Node[]; set?: true }
+  | { is: "list"; items: Node[]; set?: true; tuple?: true }
   | { is: "dict"; entries: [key: Node | null, value: Node][] }
   | { is: "comprehension"; key?: Node; value: Node; generators: Generator[]; set?: true }
   | { is: "spread"; of: Node }

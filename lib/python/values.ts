@@ -22,12 +22,18 @@ export interface List {
   /** It may hold other items too. */
   open?: boolean;
   set?: boolean;
+  tuple?: boolean;
+  /** It was sorted by something unknown. */
+  unordered?: boolean;
 }
 
 export interface Dict {
   kind: "dict";
   /** By the JSON of each key. */
   slots: Slots;
+  /** For each slot that was removed, or added on only some paths: true, false, or a choice of the two. */
+  present?: Slots;
+  born?: When;
   open?: boolean;
 }
 
@@ -79,6 +85,8 @@ export interface Site {
 export interface Call extends Site {
   args: Value[];
   keywords: Slots;
+  /** For each keyword that `**` passes on only some paths, whether it does. */
+  optional?: Slots;
   /** `*args` or `**kwargs` of unknown content were passed too. */
   open?: boolean;
   /** With `open`, where unknown code makes the call: the test for whether it overrides the defaults. */
@@ -94,6 +102,7 @@ export interface Native {
   attribute?(name: string, site: Site): Value | undefined;
   call?(call: Call): Value;
   index?(key: Value, site: Site): Value;
+  store?(key: Single, value: Value): void;
   operate?(operator: string, operands: Value[], site: Site): Value;
   /** One value that stands for any of these, which all have this same function. */
   blend?(values: Native[]): Value;
@@ -191,7 +200,21 @@ export function dictOf(entries: Iterable<[Primitive, Value]>): Dict {
 }
 
 export function entriesOf(dict: Dict): [Primitive, Value][] {
-  return [...dict.slots].map(([key, value]) => [JSON.parse(key), value]);
+  const held = [...dict.slots].filter(([slot]) => dict.present?.get(slot) !== false);
+  return held.map(([slot, value]) => [JSON.parse(slot), value]);
+}
+
+/** An object and its classes, nearest first. */
+export function ancestry(object: PythonObject): PythonObject[] {
+  const found = new Set([object]);
+  for (const { bases } of found) for (const base of bases) if (is(base, "object")) found.add(base);
+  return [...found];
+}
+
+export function inherited(object: PythonObject, name: string): Value | undefined {
+  return ancestry(object)
+    .find(({ slots }) => slots.has(name))
+    ?.slots.get(name);
 }
 
 /** What `**value` passes, as far as it is known. */

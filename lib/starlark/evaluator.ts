@@ -76,11 +76,8 @@ export class Evaluator {
         return applyUnary(node.operator, inner(node.of));
       case "conditional":
         return inner(truthy(inner(node.test)) ? node.yes : node.no);
-      case "list": {
-        // Lists and tuples have one shape in the syntax; only a list opens with a bracket of its own.
-        const isList = this.#text[node.from] === "[" && node.items[0]?.from !== node.from;
-        return isList ? node.items.map(inner) : tuple(node.items.map(inner));
-      }
+      case "list":
+        return node.tuple ? tuple(node.items.map(inner)) : node.items.map(inner);
       case "dict": {
         const dict: Dict = new Map();
         for (const [key, value] of node.entries) {
