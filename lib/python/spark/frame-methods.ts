@@ -1,4 +1,4 @@
-import { argument, type Call, entriesOf, is, isText, type Site, type Value } from "../values.ts";
+import { argument, type Call, entriesOf, is, isText, resultOf, type Site, type Value } from "../values.ts";
 import { columnsIn, combined, frameIn, framesIn, named, type StringsAs, toColumn } from "./columns.ts";
 import type { Column, Frame, Step } from "./program.ts";
 import { AT_RUN_TIME, brief, type Recorder } from "./recorder.ts";
@@ -116,10 +116,15 @@ const patch: Method = (spark, frame, call, name) => {
   const keys = name === "fillna" && is(value, "dict") ? entriesOf(value).map(([key]) => key) : undefined;
   const names = keys ?? spark.run.paths.exactly(subset) ?? [subset];
   const site = { line: call.line, text: call.text.slice(call.text.lastIndexOf(`.${name.slice(0, 4)}`) + 1) };
-  if (!names.every(isText) || (is(value, "dict") && value.open))
+  const collectedFor = (column: string): Frame[] =>
+    framesIn(keys && is(value, "dict") ? value.slots.get(JSON.stringify(column)) : resultOf(call));
+  if (!names.every(isText) || (is(value, "dict") && value.open)) {
+    if (framesIn(resultOf(call)).length > 0) return undefined;
     return spark.frame(call, [frame], { step: "patch", change: combined(site, site.text, []) });
+  }
   const columns = names.map((column) => ({
     ...combined(site, site.text, [named(site, column)]),
+    collected: collectedFor(column),
     names: [column.toLowerCase()],
   }));
   return spark.frame(call, [frame], { step: "withColumns", columns });
@@ -129,7 +134,7 @@ const keepsSome: Method = (spark, frame, call, name) =>
   restrict(spark, frame, call, {
     method: `${name} ${call.args.filter((arg) => typeof arg === "number")}`,
     use: "filter",
-    columns: [],
+    columns: framesIn(resultOf(call)).length > 0 ? [toColumn(call, resultOf(call), "literal")] : [],
   });
 
 /** The methods that make one DataFrame from another. */

@@ -23,7 +23,7 @@ const UNCHANGED =
   /^(cache|persist|unpersist|checkpoint|localCheckpoint|repartition|repartitionByRange|coalesce|hint|withWatermark|observe|withMetadata|sortWithinPartitions)$/;
 /** What these give is no DataFrame, though one may be made from it again. */
 const ACTIONS =
-  /^(collect|count|first|head|take|tail|show|display|printSchema|explain|isEmpty|toPandas|toArrow|toJSON|toLocalIterator|foreach|foreachPartition|approxQuantile|pandas_api|inputFiles)$/;
+  /^(collect|count|first|head|take|tail|show|display|printSchema|explain|isEmpty|toPandas|toArrow|toJSON|toLocalIterator|approxQuantile|pandas_api|inputFiles)$/;
 const FACTS = /^(columns|schema|dtypes|isStreaming|is_cached|storageLevel)$/;
 const VIEWS = /^(create(OrReplace)?(Global)?TempView|registerTempTable)$/;
 
@@ -62,6 +62,10 @@ function invoke(spark: Recorder, self: Native, frame: Frame, name: string, call:
   const [first = null, ...rest] = call.args;
   if (UNCHANGED.test(name)) return self;
   if (ACTIONS.test(name)) return unknown(self);
+  if (name === "foreach" || name === "foreachPartition") {
+    spark.lose(call, [frame], `${name}() hands its rows to Python code`);
+    return null;
+  }
   if (name === "transform") return spark.run.apply(first, [self, ...rest], call, call.keywords);
   if (name === "writeTo") return tableWriter(spark, frame, call);
   if (name === "mergeInto") return mergeInto(spark, frame, call);
@@ -98,8 +102,10 @@ function grouped(spark: Recorder, frame: Frame, keys: Column[], method: string):
     const known = !first.open && entries.every(([, operation]) => isText(operation));
     return known ? entries.map(([column, operation]) => of(String(operation), String(column))) : undefined;
   };
-  return {
+  const value: Native & { frame: Frame } = {
     kind: "native",
+    data: true,
+    frame,
     attribute: (name) =>
       callable((call) => {
         const aggregates = aggregatesOf(name, call);
@@ -107,8 +113,10 @@ function grouped(spark: Recorder, frame: Frame, keys: Column[], method: string):
           const groups = restrict(spark, frame, call, { method, use: "group", columns: keys });
           return frameValue(spark, select(spark, groups, call, [...keys, ...aggregates]));
         }
-        const opaque = frameValue(spark, spark.opaque(call, [frame], `${name}() is not followed at column level`));
+        const inputs = [frame, ...framesIn(resultOf(call))];
+        const opaque = frameValue(spark, spark.opaque(call, inputs, `${name}() is not followed at column level`));
         return name === "pivot" ? { kind: "native", attribute: () => callable(() => opaque) } : opaque;
       }),
   };
+  return value;
 }

@@ -1,5 +1,5 @@
 import { argument, type Call, callable, is, type Native, resultOf, type Value } from "../values.ts";
-import { columnIn, columnsIn, columnValue, combined, frameIn, fromSql, named, nameOf, toColumn } from "./columns.ts";
+import { columnsIn, columnValue, combined, frameIn, fromSql, named, nameOf, toColumn } from "./columns.ts";
 import type { Column } from "./program.ts";
 
 /**
@@ -20,12 +20,13 @@ const SIGNATURES: Record<string, string> = {
     regexp_like replace reverse right rtrim second sha1 sign signum sin size skewness slice soundex split_part sqrt
     stack startswith stddev stddev_pop stddev_samp struct substr sum sum_distinct sumDistinct tan timestamp_millis
     timestamp_seconds trim try_add try_divide try_element_at try_to_timestamp ucase unbase64 unhex unix_millis
-    unix_seconds var_pop var_samp variance weekday weekofyear xxhash64 year sequence array_repeat array_agg`,
-  cl: `aggregate approx_count_distinct array_append array_contains array_join array_position array_remove array_sort
+    unix_seconds var_pop var_samp variance weekday weekofyear xxhash64 year sequence array_repeat array_agg
+    aggregate reduce repeat substring`,
+  cl: `approx_count_distinct array_append array_contains array_join array_position array_remove array_sort
     bround conv date_format decode element_at encode exists filter forall format_number from_csv from_json
     from_unixtime from_utc_timestamp from_xml get_json_object instr json_tuple lag lead lpad map_filter next_day
-    nth_value percentile percentile_approx regexp_extract regexp_replace repeat round rpad session_window sha2
-    sort_array split substring substring_index to_csv to_date to_json to_timestamp to_utc_timestamp transform
+    nth_value percentile percentile_approx regexp_extract regexp_replace round rpad session_window sha2
+    sort_array split substring_index to_csv to_date to_json to_timestamp to_utc_timestamp transform
     transform_keys transform_values translate trunc try_variant_get unix_timestamp variant_get window`,
   ccl: "zip_with map_zip_with",
   lc: "concat_ws date_trunc format_string locate timestamp_diff timestamp_add call_udf call_function",
@@ -35,6 +36,9 @@ const SIGNATURES: Record<string, string> = {
 const SIGNATURE_OF = new Map(
   Object.entries(SIGNATURES).flatMap(([signature, names]) => names.split(/\s+/).map((name) => [name, signature])),
 );
+/** The keywords of the first arguments, where a signature has both letters. */
+const LEADING_COLUMNS = /^(col\d?|str|string|srcCol|date|start|end|timestamp|timeColumn|left|right|v)$/;
+const LEADING_LITERALS = /^(sep|format|substr|unit|udfName|funcName)$/;
 const SPECIAL = /^(col|column|expr|broadcast|udf|pandas_udf)$/;
 const AGGREGATES = /^(sum|avg|mean|min|max|count|first|last|collect_list|collect_set)$/;
 const GENERATED_NAMES = new Map([
@@ -61,7 +65,9 @@ export function aggregate(call: Call, name: string, column: Column): Column {
 }
 
 function userDefined(name: string): Native {
-  return callable((call) => columnValue(combined(call, name, columnsIn(call, call.args, "name"))));
+  return callable((call) =>
+    columnValue(combined(call, name, columnsIn(call, [...call.args, ...call.keywords.values()], "name"))),
+  );
 }
 
 /** `udf(f)`, `@udf` and `@udf("string")` all end in a function of columns. */
@@ -104,11 +110,10 @@ function argumentsOf(name: string, call: Call, apply: Apply): Column[] {
     const columns = columnOf(value, at === 0);
     return at > 0 && typeof value === "string" ? columns.map((column) => ({ ...column, unclear: call.text })) : columns;
   });
-  const byKeyword = [...call.keywords].flatMap(([keyword, value]) =>
-    columnOf(
-      value,
-      !columnIn(value) && /^(col\d?|str|date|start|end|timestamp|timeColumn)$/.test(keyword) && name !== "lit",
-    ),
-  );
+  const namesColumn = (keyword: string): boolean => {
+    if (signature === "c" || signature === "l") return signature === "c";
+    return signature === "lc" ? !LEADING_LITERALS.test(keyword) : LEADING_COLUMNS.test(keyword);
+  };
+  const byKeyword = [...call.keywords].flatMap(([keyword, value]) => columnOf(value, namesColumn(keyword)));
   return [...positional, ...byKeyword, ...(call.args.length === 0 ? columnsIn(call, [], "name") : [])];
 }

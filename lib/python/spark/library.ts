@@ -15,6 +15,9 @@ const SESSION_CLASSES = /^(pyspark|databricks)\.(.*\.)?(SparkSession|DatabricksS
 /** Only a DataFrame has these, so they give away the type of a value that is otherwise unknown. */
 const FRAME_ONLY =
   /^(write|writeStream|writeTo|mergeInto|withColumns?(Renamed)?|selectExpr|unionByName|groupBy|create(OrReplace)?(Global)?TempView)$/;
+/** How pandas and RDDs write. */
+const OTHER_WRITERS = /^(to_(csv|json|parquet|orc|delta|excel|feather|pickle|sql|gbq|spark_io)|saveAs\w+File)$/;
+const DESTINATIONS = /^(path|path_or_buf|name|excel_writer|destination_table)$/;
 
 function structType(spark: Recorder, fields: Value): Value {
   const { paths } = spark.run;
@@ -94,6 +97,13 @@ export function sparkLibrary(spark: Recorder): Library {
             spark.write(call, argument(call, 0, "name"), [
               { frame: toFrame(spark, owner, ownerSite), mode: "insert", byName: true },
             ]);
+          return unknown(owner);
+        });
+      if (OTHER_WRITERS.test(name) && framesIn(owner).length > 0)
+        return callable((call) => {
+          // With no argument, pandas gives the text and writes nothing.
+          if (call.args.length > 0 || [...call.keywords.keys()].some((keyword) => DESTINATIONS.test(keyword)))
+            spark.lose(call, framesIn(owner), `${name}() writes its rows to a place that is not followed`);
           return unknown(owner);
         });
       if (name === "read" || name === "readStream") return readerOfUnknown(theSession.attribute?.(name, site), owner);

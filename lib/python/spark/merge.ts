@@ -4,7 +4,7 @@ import { restrict, select, toFrame } from "./frame-methods.ts";
 import { frameValue } from "./frames.ts";
 import type { Column, Frame, FrameWrite } from "./program.ts";
 import type { Recorder } from "./recorder.ts";
-import { builder } from "./settings.ts";
+import { builder, isTableName } from "./settings.ts";
 
 /** A table that is changed in place. `opened` is the call that named it. */
 interface Target {
@@ -88,6 +88,13 @@ function deltaTable(spark: Recorder, target: Target): Native {
       return deltaTable(spark, { ...target, alias: isText(first) ? first.toLowerCase() : undefined });
     if (name === "toDF") return frameValue(spark, frameOf(spark, target, call));
     if (name === "merge") return merge(spark, target, toFrame(spark, argument(call, 0, "source"), call), call);
+    if (name.startsWith("clone")) {
+      const at = name === "clone" ? 0 : 1;
+      const copy = argument(call, at, "target");
+      const path = isText(copy) && !isTableName("delta", copy) && !copy.includes("`") ? true : undefined;
+      const frame = frameOf(spark, target, call);
+      spark.write({ ...call, written: () => call.written(at) }, copy, [{ frame, mode: "create", path }]);
+    }
     if (name === "update" || name === "delete") {
       const only = change(spark, frameOf(spark, target, call, true), name, call, undefined);
       spark.write({ ...target.opened, line: call.line }, target.name, [{ ...only, path: target.path }]);

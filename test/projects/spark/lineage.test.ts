@@ -42,6 +42,11 @@ for (const [frame, edges] of [
   ['A.groupBy("k").sum("x").withColumnRenamed("sum(x)", "z")', "a.k>k a.x>z"],
   ["A.union(B)", "a.k>k a.x>x b.k>k b.y>x"],
   ['A.select(F.rank().over(Window.orderBy("x")).alias("z"))', "a.x>z"],
+  ['A.select(F.regexp_replace(string="x", pattern="k", replacement="k").alias("z"))', "a.x>z"],
+  ['A.select(F.date_add(start="k", days="x").alias("z"))', "a.k>z a.x>z"],
+  ['A.select(F.date_trunc(format="k", timestamp="x").alias("z"))', "a.x>z"],
+  ['A.select(F.repeat("k", "x").alias("z"))', "a.k>z a.x>z"],
+  ['A.select(F.udf(lambda v: v)(v="x").alias("z"))', "a.x>z"],
   ['spark.sql("WITH c AS (SELECT x z FROM a) SELECT z FROM c").select(F.col("z").alias("w"))', "a.x>w"],
 ]) {
   test(`columns of ${frame}`, async () => {
@@ -266,6 +271,37 @@ test("pandas on Spark keeps its table edges", async () => {
   const document = await script('import pyspark.pandas as ps\nps.read_table("u").head(9).to_table("t")');
   assert.deepEqual(into(tableEdges(document)), ["u -> t"]);
   assert.equal(document.untraced.length, 1);
+});
+
+for (const frame of [
+  'A.fillna(B.first().y, ["x"])',
+  'A.fillna({"x": B.first().y})',
+  "A.fillna(B.first().y)",
+  "A.limit(B.count())",
+  'A.groupBy("k").pivot("x", B.collect()).count()',
+  'A.groupBy("k").cogroup(B.groupBy("k")).applyInPandas(f, "k int")',
+]) {
+  test(`both tables are sources of ${frame}`, async () => {
+    assert.deepEqual(tableEdges(await script(`${frame}.write.saveAsTable("t")`)), ["a -> t", "b -> t"]);
+  });
+}
+
+for (const write of [
+  'A.toPandas().to_sql("t", engine)',
+  'A.pandas_api().to_delta(path="/t")',
+  'A.rdd.saveAsTextFile("/t")',
+  "A.foreachPartition(send)",
+]) {
+  test(`${write} is untraced`, async () => {
+    assert.match((await script(write)).untraced[0].reason, /its rows to/);
+  });
+}
+
+test("a Delta table's clone is a copy", async () => {
+  const document = await script(
+    'DeltaTable.forName(spark, "a").clone("t")\nDeltaTable.forName(spark, "b").cloneAtVersion(1, "/u")',
+  );
+  assert.deepEqual(into(tableEdges(document)), ["a -> t", "b -> /u"]);
 });
 
 test("a streaming table has the columns of all its flows", async () => {
