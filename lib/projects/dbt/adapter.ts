@@ -36,10 +36,7 @@ function existingRelation(run: Run): Callable {
     if (!run.executes) return null;
     const node = run.workspace.nodeAt(dotted(name));
     const relation = new Relation(name, run.dialect);
-    if (node === run.node) {
-      run.askedIfIncremental = true;
-      return run.phase === "increment" ? relation : null;
-    }
+    if (node === run.node) return run.isIn("increment") ? relation : null;
     const isCertain = (node && node.kind !== "source") || run.workspace.columns.of(dotted(name));
     if (!isCertain)
       run.doubt(`only a warehouse can tell whether ${run.workspace.tableNamed(dotted(name)).name} exists`, "tested");
@@ -62,6 +59,8 @@ export function adapterValue(run: Run): Value {
     dispatch: dispatching(run),
     get_columns_in_relation: columnsIn(run),
     get_relation: existingRelation(run),
+    execute: ([sql], kwargs) => run.query(sql ?? kwargs.get("sql"), "adapter.execute"),
+    add_query: ([sql], kwargs) => run.query(sql ?? kwargs.get("sql"), "adapter.add_query"),
     quote: ([name = ""]) => quote(str(name), run.dialect),
     type: () => run.evaluate("{{ target.type }}"),
   });

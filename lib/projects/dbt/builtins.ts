@@ -18,8 +18,9 @@ import {
 import { readCommonYaml } from "../../yaml/common-yaml.ts";
 
 const silent: Callable = () => "";
+export const RAISED = "it raises an error";
 const raise: Callable = ([message = ""]) =>
-  fail(`it raises an error: ${str(message).trim().replace(/\s+/g, " ").slice(0, 300)}`);
+  fail(`${RAISED}: ${str(message).trim().replace(/\s+/g, " ").slice(0, 300)}`);
 
 /** A list stands for a set: templates loop over it and look in it. */
 const distinct: Callable = ([items = []]) => {
@@ -82,7 +83,6 @@ export const BUILTINS: ReadonlyMap<string, Value> = new Map(
     dbt_version: "1.10.0",
     invocation_id: "invocation_id",
     thread_id: "thread_id",
-    flags: new Attributes("Flags", { WHICH: "run", FULL_REFRESH: false, STORE_FAILURES: false }),
     exceptions: new Attributes("module", {
       warn: silent,
       raise_compiler_error: raise,

@@ -128,9 +128,9 @@ function docValue({ workspace, node }: Run): Callable {
   };
 }
 
-function query(run: Run, sql: Value | undefined, what: string): Value {
-  if (typeof sql === "string") run.statements.push({ text: sql, line: run.line() });
-  return run.unknown(`${what} needs a warehouse`);
+function flagsValue(run: Run): Value {
+  const fixed = new Attributes("Flags", { WHICH: "run", STORE_FAILURES: false });
+  return new Namespace((name) => (name === "FULL_REFRESH" ? run.isIn("refresh") : fixed.get(name)));
 }
 
 const clock = (run: Run): Value => run.incidental("it depends on the time of the run", "run_time()");
@@ -169,15 +169,13 @@ export const CONTEXT: ReadonlyMap<string, (run: Run) => Value> = new Map(
       if (fallback !== undefined) return fallback;
       return missing(run, `the environment variable ${asString(name)} has no default`, asString(name));
     },
-    is_incremental: (run) => () => {
-      run.askedIfIncremental = true;
-      return run.phase === "increment";
-    },
-    run_query: (run) => (args, kwargs) => query(run, args[0] ?? kwargs.get("sql"), "run_query"),
+    flags: flagsValue,
+    is_incremental: (run) => () => run.isIn("increment"),
+    run_query: (run) => (args, kwargs) => run.query(args[0] ?? kwargs.get("sql"), "run_query"),
     load_result: (run) => () => run.unknown("the result of a statement needs a warehouse"),
     get_columns_in_query: (run) => () => run.unknown("get_columns_in_query needs a warehouse"),
     statement: (run) => (_, kwargs) => {
-      query(run, callValue(kwargs.get("caller") ?? null, []), "a statement");
+      run.query(callValue(kwargs.get("caller") ?? null, []), "a statement");
       return "";
     },
     return: () => (args) => {

@@ -3,6 +3,7 @@ import { TemplateError } from "../../jinja/python/errors.ts";
 import { str } from "../../jinja/python/printing.ts";
 import type { Rendered } from "../../jinja/render.ts";
 import { mappingOf, textOf, textsOf } from "../../yaml/mapping.ts";
+import { RAISED } from "./builtins.ts";
 import { listOf } from "./config.ts";
 import { isPython, type Node, type Reference } from "./node.ts";
 import { type Doubt, type Phase, Run, SIDE_STEPS } from "./run.ts";
@@ -11,11 +12,12 @@ import { blockAt, makeWrittenCalls } from "./written-calls.ts";
 
 const MAX_STATEMENTS = 100;
 
-export const MAY_WRITE = /\b(insert|update|delete|merge|create|copy|call|exec(ute)?)\b/i;
+export const MAY_WRITE =
+  /\b(insert|update|delete|merge|create|copy|call|exec(ute)?|into|unload|export|load|swap|append|exchange|rename)\b/i;
 
 /** The SQL of one node, and all that stood in the way of it. */
 export interface Rendering {
-  /** The query of a first build; then that of later ones, if it differs. Empty where there is none to be had. */
+  /** The query of a first build; then those of later ones and of a full refresh, if they differ. Empty where there is none to be had. */
   queries: Rendered[];
   before: Rendered[];
   after: Rendered[];
@@ -59,19 +61,27 @@ export function renderNode(node: Node, workspace: Workspace): Rendering {
     const reason = `${what} cannot be rendered: ${failure?.message}`;
     if (failure) rendering.doubts.push({ reason, line: failure.line ?? node.line, use: "printed" });
   };
+  /** Does the work for a first build, and again for each other kind of run that it asks about. */
+  const inEachForm = (subject: string, work: (run: Run) => void): TemplateError | undefined => {
+    const { run, failure } = attempt("create", work);
+    if (failure) return failure;
+    const asked = run.askedAbout;
+    if (asked.has("increment") && /incremental/.test(textOf(node.config.materialized) ?? "")) {
+      noteFailure(`${subject} incremental form`, attempt("increment", work).failure);
+    }
+    const refusal = asked.has("refresh") ? attempt("refresh", work).failure : undefined;
+    // Raising an error is how a model forbids a full refresh.
+    if (!refusal?.message.startsWith(RAISED)) noteFailure(`${subject} form for a full refresh`, refusal);
+    return undefined;
+  };
 
   const { template, code = "" } = node;
   rendering.failure = node.failure;
   if (template && !node.failure) {
-    const addQuery = (run: Run): void => {
+    rendering.failure = inEachForm("its", (run) => {
       const query = run.render(template);
-      if (query.text !== rendering.queries[0]?.text) rendering.queries.push(query);
-    };
-    const { run, failure } = attempt("create", addQuery);
-    rendering.failure = failure;
-    if (!failure && run.askedIfIncremental && /incremental/.test(textOf(node.config.materialized) ?? "")) {
-      noteFailure("its incremental form", attempt("increment", addQuery).failure);
-    }
+      if (rendering.queries.every(({ text }) => text !== query.text)) rendering.queries.push(query);
+    });
   }
   if (rendering.failure) rendering.possibleReferences.push(...(node.possibleReferences ?? []));
   const scan = new Run(workspace, node, "parse");
@@ -86,13 +96,13 @@ export function renderNode(node: Node, workspace: Workspace): Rendering {
   const ownDoubts = rendering.doubts.length;
   const isOperation = node.kind === "operation";
   const hooks = {
-    before: node.config.pre_hook,
+    before: [...listOf(node.config.pre_hook), ...listOf(node.config.sql_header)],
     after: isOperation ? node.package.settings[node.name] : node.config.post_hook,
   };
   for (const when of ["before", "after"] as const) {
     for (const hook of listOf(hooks[when]).flatMap((one) => textsOf(mappingOf(one).sql ?? one))) {
       const line = node.line + code.slice(0, Math.max(0, code.indexOf(hook))).split("\n").length - 1;
-      const { failure } = attempt("create", (run) => {
+      const failure = inEachForm("a hook's", (run) => {
         run.line = () => line;
         withBudget(SIDE_STEPS, () => rendering[when].push(onOneLine(str(run.evaluate(hook)), line)));
       });

@@ -24,8 +24,9 @@ const MISSING = "missing";
  * - `yaml`: a value in a YAML file, where dbt offers no macros.
  * - `parse`: dbt's first pass, with `execute` false, which finds references and configuration.
  * - `create`, `increment`: the SQL of a first build, and of an incremental model's later ones.
+ * - `refresh`: the SQL of a run with `--full-refresh`.
  */
-export type Phase = "yaml" | "parse" | "create" | "increment";
+export type Phase = "yaml" | "parse" | "create" | "increment" | "refresh";
 
 /** Why some of a template's text is a guess or a placeholder. */
 export interface Doubt {
@@ -47,7 +48,8 @@ export class Run {
   readonly doubts = new Map<string, Doubt>();
   /** SQL that the template ran for its effect. */
   readonly statements: { text: string; line: number }[] = [];
-  askedIfIncremental = false;
+  /** The other phases in which the template could go another way. */
+  readonly askedAbout = new Set<"increment" | "refresh">();
   /** The line of the node's file that is being rendered. */
   line = (): number => this.node.line;
   readonly #options: RenderOptions;
@@ -72,7 +74,7 @@ export class Run {
   }
 
   get executes(): boolean {
-    return this.phase === "create" || this.phase === "increment";
+    return this.phase !== "yaml" && this.phase !== "parse";
   }
 
   /** Renders the node's own template, whose lines are its file's. */
@@ -91,6 +93,17 @@ export class Run {
       if (error instanceof TemplateError) error.line = undefined;
       throw error;
     }
+  }
+
+  isIn(phase: "increment" | "refresh"): boolean {
+    this.askedAbout.add(phase);
+    return this.phase === phase;
+  }
+
+  /** Notes SQL that is run for its effect, and gives its result. */
+  query(sql: Value | undefined, what: string): Unknown {
+    if (typeof sql === "string" || sql instanceof Unknown) this.statements.push({ text: str(sql), line: this.line() });
+    return this.unknown(`${what} needs a warehouse`);
   }
 
   doubt(reason: string, use: Use): void {

@@ -116,3 +116,58 @@ it("reads the writes among many statements, and says when there are too many of 
   assert.deepEqual(untraced, ["b:1 it runs over 100 statements that write, and the rest are not read"]);
   assert.deepEqual(columns("b"), ["id < raw.orders.id"]);
 });
+
+const LOG = "insert into log select id from raw.payments";
+
+for (const [statement, dialect] of [
+  [`{{ config(materialized='incremental', post_hook="{% if is_incremental() %}${LOG}{% endif %}") }}`],
+  [`{{ config(post_hook="{% if flags.FULL_REFRESH %}${LOG}{% endif %}") }}`],
+  ['{{ config(post_hook="select id into log from raw.payments") }}', "postgres"],
+  ['{{ config(post_hook="replace into log select id from raw.payments") }}', "mysql"],
+  [`{% do adapter.execute("${LOG}") %}`],
+]) {
+  it(`reads the write in ${statement}`, async () => {
+    const { tables, untraced } = await dbtProject(
+      { "models/a.sql": `${statement} select id from ${ORDERS}` },
+      { dialect },
+    );
+    assert.deepEqual([tables, untraced], [["raw.orders > a", "raw.payments > log"], []]);
+  });
+}
+
+it("sees a temporary table that the header makes, and minds no function there", async () => {
+  const { columns, untraced } = await dbtProject(
+    {
+      "models/a.sql": `{% call set_sql_header(config) %}create temp table p as select id from raw.payments;{% endcall %} select id from p`,
+      "models/b.sql": `{{ config(sql_header="create temp table p as select id from raw.orders;") }} select id from p`,
+      "models/c.sql": `{{ config(sql_header="create temp function f(x int64) as (x + 1);") }} select f(id) as id from raw.orders`,
+    },
+    { dialect: "bigquery" },
+  );
+  assert.deepEqual(["a", "b", "c"].flatMap(columns), [
+    "id < raw.payments.id",
+    "id < raw.orders.id",
+    "id < raw.orders.id",
+  ]);
+  assert.deepEqual(untraced, []);
+});
+
+it("has the edges of a full refresh too, unless the model forbids one", async () => {
+  const either = "select id from {% if should_full_refresh() %}raw.payments{% else %}raw.orders{% endif %}";
+  const { tables, untraced } = await dbtProject({
+    "models/a.sql": either,
+    "models/b.sql": `{{ config(full_refresh=false) }} ${either}`,
+    "models/c.sql": `{% if flags.FULL_REFRESH %}{{ exceptions.raise_compiler_error("no") }}{% endif %} ${either}`,
+  });
+  assert.deepEqual(
+    [tables, untraced],
+    [["raw.orders > a", "raw.orders > b", "raw.orders > c", "raw.payments > a"], []],
+  );
+});
+
+it("says when it runs SQL that only a warehouse could give", async () => {
+  const { untraced } = await dbtProject({
+    "models/a.sql": "{% do run_query(run_query('select sql from jobs').rows[0][0]) %} select 1 as n",
+  });
+  assert.deepEqual(untraced, ["a:1 run_query needs a warehouse"]);
+});

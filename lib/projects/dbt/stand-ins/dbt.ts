@@ -55,13 +55,14 @@ const CROSS_DATABASE = oneLiners({
   "string_literal(value)": "'{{ value }}'",
   "listagg(measure, delimiter_text=\"','\", order_by_clause=none, limit_num=none)":
     "listagg({{ measure }}, {{ delimiter_text }}){% if order_by_clause %} within group ({{ order_by_clause }}){% endif %}",
-  "should_full_refresh()": "{{ return(false) }}",
+  "should_full_refresh()":
+    "{{ return(flags.FULL_REFRESH if config.get('full_refresh') is none else config.get('full_refresh')) }}",
   "should_store_failures()": "{{ return(false) }}",
   "get_columns_in_relation(relation)": "{{ return(adapter.get_columns_in_relation(relation)) }}",
   "load_cached_relation(relation)": "{{ return(load_relation(relation)) }}",
   "load_relation(relation)":
     "{{ return(adapter.get_relation(relation.database, relation.schema, relation.identifier)) }}",
-  "set_sql_header(config)": "{% do caller() %}",
+  "set_sql_header(config)": "{% do run_query(caller()) %}",
 });
 
 export const DBT = `${CROSS_DATABASE}
