@@ -10,22 +10,9 @@ export function print(text: string): void {
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-const ITEMS_PER_WRITE = 1000;
-
-/** A document of lists, in pieces, since all of a large project's edges do not fit one string. */
-export async function printJson(document: object): Promise<void> {
-  const write = async (text: string): Promise<void> => {
-    if (!process.stdout.write(text)) await once(process.stdout, "drain");
-  };
-  let before = "{";
-  for (const [key, value] of Object.entries(document)) {
-    await write(`${before}${JSON.stringify(key)}:${Array.isArray(value) ? "[" : JSON.stringify(value)}`);
-    before = Array.isArray(value) ? "]," : ",";
-    for (let start = 0; Array.isArray(value) && start < value.length; start += ITEMS_PER_WRITE) {
-      await write(`${start > 0 ? "," : ""}${JSON.stringify(value.slice(start, start + ITEMS_PER_WRITE)).slice(1, -1)}`);
-    }
-  }
-  await write(`${before.slice(0, -1)}}\n`);
+/** A result that is too large to hold at once. */
+export async function printPieces(pieces: Iterable<string>): Promise<void> {
+  for (const piece of pieces) if (!process.stdout.write(piece)) await once(process.stdout, "drain");
 }
 
 /** Diagnostics, on standard error. An error among them is a finding. */

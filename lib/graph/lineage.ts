@@ -8,42 +8,17 @@ import { cell, Field, isIndirect, kindOf } from "./edge-rows.ts";
 import { findTable, plainName } from "./find-table.ts";
 import { type Graph, NONE, STAR } from "./graph.ts";
 import { addEdge, nodesFor, noEdges, untracedEntry } from "./lineage-document.ts";
+import { pageOf } from "./page.ts";
 import { type Direction, type Hop, walk } from "./walk.ts";
 
 /** A whole project's lineage, or a walk from a table or column. */
 export function lineage(graph: Graph, query: LineageQuery = {}): Lineage {
   if (query.table !== undefined) return walked(graph, findTable(graph, query.table), query);
   if (query.column !== undefined) throw new HeadwaterError("invalid", "a column needs its table: give both");
-  return page(graph, query.offset ?? 0, query.limit ?? Number.POSITIVE_INFINITY);
-}
-
-/** The tables by name, then the reads with no write. */
-const targetOrder = derived((graph: Graph) => [
-  ...[...graph.tables.keys()].sort((a, b) => compareText(at(graph.tables, a).name, at(graph.tables, b).name)),
-  NONE,
-]);
-
-/** Offsets count edges. What is not an edge, such as a table with none, is on the first page. */
-function page(graph: Graph, offset: number, limit: number): Lineage {
+  const { nodes, rows, ...rest } = pageOf(graph, query.offset, query.limit);
   const edges = noEdges();
-  const tables = new Set<number>();
-  let position = 0;
-  for (const table of targetOrder(graph)) {
-    const rows = rowsInto(graph)(table);
-    for (const row of rows.subarray(Math.max(0, offset - position), Math.max(0, offset + limit - position))) {
-      addEdge(edges, graph, row);
-      tables.add(table).add(cell(graph.edges, row, Field.source));
-    }
-    position += rows.length;
-    if (offset === 0 && rows.length === 0 && rowsOutOf(graph)(table).length === 0) tables.add(table);
-  }
-  return {
-    nodes: nodesFor(graph, tables),
-    ...edges,
-    untraced: offset > 0 ? [] : graph.untraced.map((entry) => untracedEntry(graph, entry)),
-    diagnostics: offset > 0 ? [] : [...graph.diagnostics],
-    ...(offset + limit < position && { truncated: true, next: offset + limit }),
-  };
+  for (const row of rows) addEdge(edges, graph, row);
+  return { nodes, ...edges, ...rest };
 }
 
 function walked(graph: Graph, table: number, query: LineageQuery): Lineage {

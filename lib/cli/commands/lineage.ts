@@ -6,10 +6,11 @@ import { lineage } from "../../graph/lineage.ts";
 import type { Lineage, LineageQuery } from "../../model/documents.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { LINEAGE_FORMATS, type LineageFormat, renderLineage } from "../../render/lineage.ts";
+import { projectJson } from "../../render/project-json.ts";
 import { traceProject } from "../local-graph.ts";
 import { addProjectFlags, type ProjectFlags, wholeNumber } from "../project-flags.ts";
 import { stateFolderOf } from "../state-folder.ts";
-import { print, printJson, report } from "../terminal.ts";
+import { print, printPieces, report } from "../terminal.ts";
 
 interface Flags extends ProjectFlags {
   table?: string;
@@ -49,11 +50,20 @@ async function run(dir: string, flags: Flags): Promise<void> {
   const direction = flags.upstream ? "upstream" : flags.downstream ? "downstream" : "both";
   const code = await traceProject(dir, flags);
   const graph = table !== undefined && flags.observed ? await withImported(code, dir, flags.state) : code;
-  const document = explained(graph, { table, column, direction, depth, indirect });
-  if (flags.format === "json") await printJson(document);
-  else print(renderLineage(document, flags.format));
-  report(document.diagnostics);
-  if (flags.strict && document.untraced.length > 0) process.exitCode = 1;
+  const { diagnostics, untraced } = await show(graph, { table, column, direction, depth, indirect }, flags.format);
+  report(diagnostics);
+  if (flags.strict && untraced.length > 0) process.exitCode = 1;
+}
+
+/** Gives back whichever holds the diagnostics and gaps of what it printed. */
+async function show(graph: Graph, query: LineageQuery, format: LineageFormat): Promise<Graph | Lineage> {
+  if (query.table === undefined && format === "json") {
+    await printPieces(projectJson(graph));
+    return graph;
+  }
+  const document = explained(graph, query);
+  print(renderLineage(document, format));
+  return document;
 }
 
 /** A name may be unknown because the file that defines it is broken. */
