@@ -6,6 +6,7 @@ import { compareText } from "./model/collections.ts";
 import type { Diagnostic } from "./model/diagnostic.ts";
 import type { Options } from "./model/options.ts";
 import type { FileRecord } from "./projects/extract.ts";
+import type { LinkMemory } from "./projects/format.ts";
 import { projectsOf } from "./projects/records.ts";
 
 export { LINKER_VERSION } from "./versions.generated.ts";
@@ -13,8 +14,8 @@ export { LINKER_VERSION } from "./versions.generated.ts";
 type Records = ReadonlyMap<string, FileRecord>;
 
 /** Links a repository's records, by path, as far as a DAG needs. */
-export async function linkTasks(records: Records, options: Options): Promise<TaskGraph> {
-  return (await linkRecords(records, options)).graph;
+export async function linkTasks(records: Records, options: Options, memory?: LinkMemory): Promise<TaskGraph> {
+  return (await linkRecords(records, options, memory)).graph;
 }
 
 /** Each record is let go once it is traced, so a caller that keeps none of them needs the least memory. */
@@ -22,8 +23,8 @@ export function link(records: Records, options: Options): Promise<Graph> {
   return linkRecords(records, options).then(traceColumns);
 }
 
-async function linkRecords(records: Records, given: Options): Promise<Linked> {
-  const { options, projects, context } = await projectsOf(records, given);
+async function linkRecords(records: Records, given: Options, memory?: LinkMemory): Promise<Linked> {
+  const { options, projects, context } = await projectsOf(records, given, memory);
   const linked: LinkedProject[] = [];
   for (const [{ name, cycleStyle, load }, found] of projects) {
     for (const facts of await (await load()).format.link(found, context)) {

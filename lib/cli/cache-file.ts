@@ -16,10 +16,18 @@ import { dirname, join } from "node:path";
 /** A cache file is a line that says what it was made from, its content, and a hash of the content. */
 const CHECKSUM = { name: "sha1", bytes: 20 };
 
-export function cacheFileFor(dir: string, kind: "records" | "tasks" | "graph"): string {
+type Kind = "records" | "recent" | "outlines" | "tasks" | "graph";
+
+export function cacheFileFor(dir: string, kind: Kind, part = ""): string {
   const { HEADWATER_CACHE_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
   const folder = HEADWATER_CACHE_DIR || join(XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), ".cache"), "headwater");
-  return join(folder, `${createHash("sha256").update(realpathSync(dir)).digest("hex").slice(0, 32)}.${kind}`);
+  return join(
+    folder,
+    `${createHash("sha256")
+      .update(realpathSync(dir) + part)
+      .digest("hex")
+      .slice(0, 32)}.${kind}`,
+  );
 }
 
 /** Gives nothing for a file that is missing, damaged or made from something else. */

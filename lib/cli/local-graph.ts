@@ -1,42 +1,53 @@
+import { existsSync } from "node:fs";
 import type { Graph, TaskGraph } from "../graph/graph.ts";
 import { packGraph, unpackGraph } from "../graph/pack.ts";
 import { LINKER_VERSION, link, linkTasks } from "../link.ts";
 import { cacheFileFor, readCacheFile, writeCacheFile } from "./cache-file.ts";
-import { openProject } from "./local-project.ts";
+import { linkMemory } from "./link-memory.ts";
+import { type LocalProject, openProject } from "./local-project.ts";
 import type { ProjectFlags } from "./project-flags.ts";
 
-/** A folder's graph, with its columns traced. */
-export function traceProject(dir: string, flags: ProjectFlags): Promise<Graph> {
-  return keptGraph(dir, flags, "graph", link);
+const NO_COLUMNS = {
+  strings: [],
+  columns: [],
+  edges: new Int32Array(),
+  starExceptions: {},
+  untraced: [],
+  missingColumns: [],
+};
+
+/** A folder's graph, with its columns traced. The last is kept, and serves again for as long as no record differs. */
+export async function traceProject(dir: string, flags: ProjectFlags): Promise<Graph> {
+  const project = await openProject(dir, flags);
+  if (flags.refresh) return link(project.takeRecords(), project.options);
+  const [file, madeFrom] = [cacheFileFor(dir, "graph"), inputsOf(project)];
+  return (
+    readGraph(file, madeFrom) ??
+    link(project.takeRecords(), project.options).then((graph) => keep(graph, file, madeFrom))
+  );
 }
 
 /** A folder's graph, as far as a DAG needs. */
-export function taskGraphOf(dir: string, flags: ProjectFlags): Promise<TaskGraph> {
-  const noColumns = {
-    strings: [],
-    columns: [],
-    edges: new Int32Array(),
-    starExceptions: {},
-    untraced: [],
-    missingColumns: [],
-  };
-  return keptGraph(dir, flags, "tasks", async (records, options) => ({
-    ...(await linkTasks(records, options)),
-    ...noColumns,
-  }));
+export async function taskGraphOf(dir: string, flags: ProjectFlags): Promise<TaskGraph> {
+  const project = await openProject(dir, flags);
+  if (flags.refresh) return linkTasks(project.takeRecords(), project.options);
+  const file = cacheFileFor(dir, "tasks");
+  const kept = existsSync(file) && readGraph(file, inputsOf(project));
+  if (kept) return kept;
+  const memory = linkMemory(dir, project.versionOf);
+  const graph = await linkTasks(project.records(), project.options, memory);
+  // A format that links only what changed takes less time than storing the graph would.
+  return memory.wasAsked ? graph : keep({ ...graph, ...NO_COLUMNS }, file, inputsOf(project));
 }
 
-/** The last graph is kept, and serves again for as long as no record differs. */
-async function keptGraph(dir: string, flags: ProjectFlags, kind: "tasks" | "graph", make: typeof link): Promise<Graph> {
-  const project = await openProject(dir, flags);
-  if (flags.refresh) return make(project.takeRecords(), project.options);
-  const file = cacheFileFor(dir, kind);
-  const madeFrom = `${LINKER_VERSION} ${project.digest()}`;
+const inputsOf = (project: LocalProject): string => `${LINKER_VERSION} ${project.digest()}`;
+
+function readGraph(file: string, madeFrom: string): Graph | undefined {
   const bytes = readCacheFile(file, madeFrom);
-  const kept = bytes && unpackGraph(bytes);
-  if (kept) return kept;
-  return make(project.takeRecords(), project.options).then((graph) => {
-    writeCacheFile(file, madeFrom, [packGraph(graph)]);
-    return graph;
-  });
+  return bytes && unpackGraph(bytes);
+}
+
+function keep(graph: Graph, file: string, madeFrom: string): Graph {
+  writeCacheFile(file, madeFrom, [packGraph(graph)]);
+  return graph;
 }

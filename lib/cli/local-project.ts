@@ -1,25 +1,29 @@
 import { createHash } from "node:crypto";
-import { statSync } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import { messageOf } from "../model/errors.ts";
 import type { Options } from "../model/options.ts";
 import { extract, type FileRecord, memoryBudget, packRecord } from "../projects/extract.ts";
+import { decoded, decodedOnUse } from "./decode-record.ts";
 import { type FolderFile, scanFolder } from "./folder.ts";
 import { optionsFrom, type ProjectFlags } from "./project-flags.ts";
-import { type CachedFile, readRecords, writeRecords } from "./record-cache.ts";
+import { type CachedFile, openRecordCache } from "./record-cache.ts";
 import { progress } from "./terminal.ts";
 
-interface LocalProject {
+export interface LocalProject {
   options: Options;
   paths: string[];
   /** How many files were extracted, and not found in the cache. */
   extracted: number;
   /** A hash of all that linking depends on: the options, the paths and the records. */
   digest(): string;
-  /** Hands the records over, by path. It works once, so that they can be let go as they are traced. */
+  versionOf(path: string): string;
+  /** The records by path, each decoded when it is first used. */
+  records(): Map<string, FileRecord>;
+  /** The same, but it leaves the project empty, so that they can be let go as they are traced. */
   takeRecords(): Map<string, FileRecord>;
 }
 
-/** A record, with the object that it was made from if that was worth keeping. */
+/** A record, with the object that it was just made from. */
 interface Opened extends CachedFile {
   fresh?: FileRecord;
 }
@@ -27,12 +31,20 @@ interface Opened extends CachedFile {
 /** A file changed again within one tick of a coarse clock would keep its stamp, so a fresh stamp is not trusted. */
 const SETTLED_MS = 2000;
 const NO_STAMP = "-";
+const UNREADABLE = "-";
 
 /** The records of a folder's files, reading again only those whose bytes or reader changed since the last call. */
 export async function openProject(dir: string, flags: ProjectFlags): Promise<LocalProject> {
   const options = optionsFrom(flags);
   const files = await scanFolder(dir, options);
-  const { opened, extracted } = await openFiles(dir, files, flags.refresh ? [] : readRecords(dir));
+  const cache = openRecordCache(dir, flags.refresh ?? false);
+  const { opened, extracted } = await openFiles(files, cache.files);
+  cache.update([...opened.values()].filter(({ key }) => key !== UNREADABLE));
+  const recordsBy = (decode: (record: Buffer) => FileRecord): Map<string, FileRecord> => {
+    const records = new Map<string, FileRecord>();
+    for (const [path, { fresh, record }] of opened) records.set(path, fresh ?? decode(record));
+    return records;
+  };
   return {
     options,
     paths: [...opened.keys()],
@@ -42,9 +54,10 @@ export async function openProject(dir: string, flags: ProjectFlags): Promise<Loc
       for (const { record } of opened.values()) hash.update(record);
       return hash.digest("hex");
     },
+    versionOf: (path) => opened.get(path)?.key ?? UNREADABLE,
+    records: () => recordsBy(decodedOnUse),
     takeRecords() {
-      const records = new Map<string, FileRecord>();
-      for (const [path, { fresh, record }] of opened) records.set(path, fresh ?? JSON.parse(record.toString()));
+      const records = recordsBy(decoded);
       opened.clear();
       return records;
     },
@@ -52,56 +65,45 @@ export async function openProject(dir: string, flags: ProjectFlags): Promise<Loc
 }
 
 async function openFiles(
-  dir: string,
   files: Map<string, FolderFile>,
   before: CachedFile[],
 ): Promise<{ opened: Map<string, Opened>; extracted: number }> {
   const byStamp = new Map(before.map((cached) => [cached.stamp, cached]));
   const byKey = new Map<string, Opened>(before.map((cached) => [cached.key, cached]));
   byStamp.delete(NO_STAMP);
-  const isFull = memoryBudget(files.size);
   let extracted = 0;
-  const read = async (file: FolderFile, stamp: string): Promise<Opened> => {
+  const read = async (file: FolderFile, stamp: string, pack: boolean): Promise<Opened> => {
     const bytes = file.read();
     const key = `${file.reader}/${createHash("sha256").update(bytes).digest("hex")}`;
     const same = byKey.get(key);
-    if (same) return { stamp, key, record: same.record, fresh: same.fresh };
+    if (same) return same.stamp === stamp ? same : { ...same, stamp };
     const record = await extract(file.reader, bytes);
-    const packed = await packRecord(record);
-    const made = {
-      stamp,
-      key,
-      record: Buffer.from(JSON.stringify(packed)),
-      fresh: isFull(bytes.length) ? packed : record,
-    };
+    const fresh = pack ? await packRecord(record) : record;
+    const made = { stamp, key, record: Buffer.from(JSON.stringify(fresh)), fresh };
     byKey.set(key, made);
     extracted++;
     return made;
   };
 
   const opened = new Map<string, Opened>();
+  const isFull = memoryBudget(files.size);
   const reading = progress("Reading files");
   for (const [path, file] of files) {
     try {
-      const stamp = stampOf(file);
-      opened.set(path, byStamp.get(stamp) ?? (await read(file, stamp)));
+      const stats = statSync(file.location);
+      const [stamp, pack] = [stampOf(file, stats), isFull(stats.size)];
+      opened.set(path, byStamp.get(stamp) ?? (await read(file, stamp, pack)));
     } catch (error) {
       const record = Buffer.from(JSON.stringify({ reader: file.reader, failure: messageOf(error) }));
-      opened.set(path, { stamp: NO_STAMP, key: NO_STAMP, record });
+      opened.set(path, { stamp: NO_STAMP, key: UNREADABLE, record });
     }
     reading.update(opened.size, files.size);
   }
   reading.end();
-  const after = [...opened.values()];
-  const isSame =
-    after.length === before.length &&
-    after.every(({ key, stamp }, index) => key === before[index]?.key && stamp === before[index].stamp);
-  if (!isSame) writeRecords(dir, after);
   return { opened, extracted };
 }
 
-function stampOf({ location, reader }: FolderFile): string {
-  const { size, mtimeMs, ctimeMs, ino } = statSync(location);
+function stampOf({ reader }: FolderFile, { size, mtimeMs, ctimeMs, ino }: Stats): string {
   return Date.now() - Math.max(mtimeMs, ctimeMs) < SETTLED_MS || ino === 0
     ? NO_STAMP
     : `${reader}/${ino}/${size}/${mtimeMs}/${ctimeMs}`;

@@ -11,11 +11,39 @@ export interface CachedFile {
   record: Buffer;
 }
 
+interface RecordCache {
+  files: CachedFile[];
+  /** Makes it hold these, which are taken from `files` where they are the same. */
+  update(files: readonly CachedFile[]): void;
+}
+
 const [TAB, NEWLINE] = [9, 10];
 const FILES_PER_WRITE = 500;
+/** The share of the files that may be recent or gone before all are written again. */
+const MOST_RECENT = 0.1;
 
-export function readRecords(dir: string): CachedFile[] {
-  const bytes = readCacheFile(cacheFileFor(dir, "records"), EXTRACTOR_VERSION) ?? Buffer.of();
+/** Recent files are kept apart from the rest, so that an edit writes little. */
+export function openRecordCache(dir: string, refresh: boolean): RecordCache {
+  const [settledFile, recentFile] = [cacheFileFor(dir, "records"), cacheFileFor(dir, "recent")];
+  const settled = new Set(refresh ? [] : filesIn(settledFile));
+  const recent = new Set(refresh ? [] : filesIn(recentFile));
+  return {
+    files: [...settled, ...recent],
+    update(files) {
+      const unsettled = files.filter((file) => !settled.has(file));
+      const gone = settled.size - (files.length - unsettled.length);
+      if (Math.max(unsettled.length, gone) > files.length * MOST_RECENT) {
+        writeCacheFile(settledFile, EXTRACTOR_VERSION, linesOf(files));
+        if (recent.size > 0 || refresh) writeCacheFile(recentFile, EXTRACTOR_VERSION, []);
+      } else if (unsettled.some((file) => !recent.has(file))) {
+        writeCacheFile(recentFile, EXTRACTOR_VERSION, linesOf(unsettled));
+      }
+    },
+  };
+}
+
+function filesIn(file: string): CachedFile[] {
+  const bytes = readCacheFile(file, EXTRACTOR_VERSION) ?? Buffer.of();
   const files: CachedFile[] = [];
   for (let start = 0; start < bytes.length; ) {
     const split = bytes.indexOf(TAB, start);
@@ -25,10 +53,6 @@ export function readRecords(dir: string): CachedFile[] {
     start = end + 1;
   }
   return files;
-}
-
-export function writeRecords(dir: string, files: readonly CachedFile[]): void {
-  writeCacheFile(cacheFileFor(dir, "records"), EXTRACTOR_VERSION, linesOf(files));
 }
 
 function* linesOf(files: readonly CachedFile[]): Generator<Buffer> {

@@ -1,6 +1,7 @@
 import { append, at, compareText } from "../model/collections.ts";
+import type { Diagnostic } from "../model/diagnostic.ts";
 import { type Dag, type DagNode, type DagQuery, LEVELS, type Level } from "../model/documents.ts";
-import { cycleDiagnostic, cyclesAt } from "./cycles.ts";
+import { type Cycle, cycleDiagnostic, cyclesAt } from "./cycles.ts";
 import { digraphOf, reachable, reversed } from "./digraph.ts";
 import { NONE, type TaskGraph } from "./graph.ts";
 import { type RollUp, rollUp, runningTasks } from "./roll-up.ts";
@@ -20,7 +21,7 @@ export function dag(graph: TaskGraph, query: Selection = {}): Dag {
   const selected = selectTasks(graph, query);
   const shown = rollUp(graph, selected, level);
   const involved = withTasksBetween(graph, selected);
-  const cycles = LEVELS.toReversed().flatMap((above) => cyclesAt(graph, involved, above));
+  const cycles = cyclesAmong(graph, involved);
   const hasOrder = cycles.every((cycle) => cycle.rollUp && !(level === "pipeline" && cycle.level === "pipeline"));
   const stages = hasOrder ? stagesFor(graph, involved, shown, level) : [];
   const stageOf = new Map(stages.flatMap((nodes, stage) => nodes.map((node) => [node, stage])));
@@ -47,13 +48,23 @@ export function dag(graph: TaskGraph, query: Selection = {}): Dag {
     stages: stages.map((stage) => stage.flatMap((node) => nodes[node]?.name ?? [])),
     cycles: cycles.map(({ level: found, path, rollUp: isRollUp }) => ({ level: found, path, rollUp: isRollUp })),
     external: [...new Set(nodes.flatMap((node) => node.external))].sort(),
-    diagnostics: [
-      ...graph.diagnostics,
-      ...cycles.filter((cycle) => cycle.rollUp).map((cycle) => cycleDiagnostic(graph, cycle)),
-    ],
+    diagnostics: diagnosticsWith(graph, cycles),
     ...(shown.names.length > limit && { truncated: true as const }),
   };
 }
+
+/** Those of `dag`, without the work of drawing it. */
+export function dagDiagnostics(graph: TaskGraph, query: Selection): Diagnostic[] {
+  return diagnosticsWith(graph, cyclesAmong(graph, withTasksBetween(graph, selectTasks(graph, query))));
+}
+
+const cyclesAmong = (graph: TaskGraph, tasks: number[]): Cycle[] =>
+  LEVELS.toReversed().flatMap((level) => cyclesAt(graph, tasks, level));
+
+const diagnosticsWith = (graph: TaskGraph, cycles: Cycle[]): Diagnostic[] => [
+  ...graph.diagnostics,
+  ...cycles.filter((cycle) => cycle.rollUp).map((cycle) => cycleDiagnostic(graph, cycle)),
+];
 
 /** With `a` and `c` selected out of `a -> b -> c`, `b` still puts them in order. */
 function withTasksBetween(graph: TaskGraph, selected: number[]): number[] {

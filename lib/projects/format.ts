@@ -20,7 +20,18 @@ export interface PlanContext {
   read<Content>(path: string, reader: Reader<Content>): Promise<Content | undefined>;
 }
 
+/** Where a format may keep what it made of a project, so as to do less after an edit. It may forget at any time. */
+export interface LinkMemory {
+  /** Changes whenever the file's record may have. */
+  versionOf(path: string): string;
+  /** What this version of Headwater last kept for a project with this root and these options. */
+  recall(project: Project): unknown;
+  keep(project: Project, value: object): void;
+}
+
 export interface LinkContext {
+  /** Given only where a DAG is all that is wanted, so the format may give the outlines of tasks in their place. */
+  memory?: LinkMemory;
   /** The record of a file that was planned with this reader. Treat it as read-only: it is shared. */
   record<Content>(path: string, reader: Reader<Content>): Content | undefined;
   /** Reads SQL that exists only inside another file or after rendering, once for each distinct text. */

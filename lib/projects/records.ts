@@ -6,7 +6,7 @@ import { sqlReader } from "../readers/sql.ts";
 import { yamlReader } from "../readers/yaml.ts";
 import { discover, type FoundProject } from "./discover.ts";
 import { type FileRecord, memoryBudget } from "./extract.ts";
-import type { LinkContext } from "./format.ts";
+import type { LinkContext, LinkMemory } from "./format.ts";
 import type { FormatEntry } from "./formats.ts";
 
 /** In a large project only short texts are remembered, since it is they that templates repeat. */
@@ -19,10 +19,15 @@ interface Repository {
 }
 
 /** Finds a repository's projects in its records, and what their formats need to read them. */
-export async function projectsOf(records: ReadonlyMap<string, FileRecord>, given: Options): Promise<Repository> {
+export async function projectsOf(
+  records: ReadonlyMap<string, FileRecord>,
+  given: Options,
+  memory?: LinkMemory,
+): Promise<Repository> {
   const scripts = new Map<string, Promise<Script>>();
   const isFull = memoryBudget(records.size);
   const context: LinkContext = {
+    memory,
     record<Content>(path: string, reader: Reader<Content>) {
       const record = records.get(path);
       return record?.reader === reader.name ? (record.content as Content | undefined) : undefined;

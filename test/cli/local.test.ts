@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { cacheFileFor } from "../../lib/cli/cache-file.ts";
 import { openProject } from "../../lib/cli/local-project.ts";
+import { flowgroup, maker, view } from "../projects/lhp/project.ts";
 import { headwater, writeFiles } from "./running-server.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "headwater-local-"));
@@ -96,6 +97,34 @@ test("the kept graph gives way to any change of a record, a path or an option", 
       ["raw.s", "x.a"],
     ],
   );
+});
+
+test("an edit to one of many files is cached apart from the rest", async () => {
+  const dir = project(Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`m${n}.sql`, `SELECT ${n} AS n`])));
+  await openProject(dir, {});
+  for (const name of ["m1.sql", "m2.sql"]) {
+    writeFiles(dir, { [name]: `SELECT '${name}' AS edited` });
+    assert.deepEqual([(await openProject(dir, {})).extracted, (await openProject(dir, {})).extracted], [1, 0]);
+  }
+  assert.match(readFileSync(cacheFileFor(dir, "recent"), "utf8"), /m1\.sql.*m2\.sql/s);
+  assert.doesNotMatch(readFileSync(cacheFileFor(dir, "records"), "utf8"), /edited/);
+});
+
+test("an LHP project's DAG follows edits and options, and outlives damaged outlines", async () => {
+  const texts = (files) =>
+    Object.fromEntries(Object.entries(files).map(([path, value]) => [path, JSON.stringify(value)]));
+  const reader = flowgroup("b.y", [view("c.s.y", "SELECT * FROM ${catalog}.s.x")]);
+  const settings = { "lhp.yaml": { name: "shop" }, "substitutions/dev.yaml": { dev: { catalog: "c" } } };
+  const dir = project(texts({ ...settings, ...reader, ...maker("a.x", "c.s.x") }));
+  const sources = async (...flags) => JSON.parse((await run("dag", dir, "--format", "json", ...flags)).stdout).external;
+  assert.deepEqual([await sources(), await sources("--env", "dev")], [["${catalog}.s.x"], []]);
+  writeFiles(dir, texts(maker("a.x", "c.s.z")));
+  assert.deepEqual(await sources("--env", "dev"), ["c.s.x"]);
+  writeFiles(dir, texts(maker("a.x", "c.s.x")));
+  const { stdout } = await run("dag", dir, "--env", "dev");
+  const outlines = cacheFileFor(dir, "outlines", "\0");
+  writeFileSync(outlines, readFileSync(outlines, "latin1").replaceAll('"pipeline":"b"', '"pipeline":"q"'), "latin1");
+  assert.equal((await run("dag", dir, "--env", "dev")).stdout, stdout);
 });
 
 test("commands that share a cache at once all give the right answer", async () => {

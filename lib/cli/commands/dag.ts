@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { dag, levelOf } from "../../graph/dag.ts";
+import { dag, dagDiagnostics, levelOf } from "../../graph/dag.ts";
 import type { TaskGraph } from "../../graph/graph.ts";
 import type { Selection } from "../../graph/select.ts";
 import { type DagQuery, LEVELS, type Level } from "../../model/documents.ts";
@@ -87,7 +87,7 @@ async function run(dir: string, flags: Flags): Promise<void> {
         save(output, dagFileName(at, format), await renderDag(graph, { ...query, level: at }, format));
     }
   }
-  report(dag(graph, query).diagnostics);
+  report(dagDiagnostics(graph, query));
   if (!wanted.includes("job")) return;
   if (pipeline !== undefined || blueprint !== undefined) return note("no job is made with --pipeline or --blueprint");
   const folder = flags.bundleOutput ? join(root, "resources") : output;

@@ -13,14 +13,15 @@ export interface Draft {
 
 const INHERITED = ["pipeline", "use_template", "presets", "operational_metadata", "job_name"];
 
-/** Every flowgroup, in discovery order. */
-export function discover(files: ProjectFiles, settings: Settings): Draft[] {
+/** Every flowgroup, in discovery order, but for those of the files that are `done`. */
+export function discover(files: ProjectFiles, settings: Settings, done?: ReadonlyMap<string, unknown>): Draft[] {
   const drafts: Draft[] = [];
   const blueprints: Site[] = [];
   const instances: Site[] = [];
   for (const path of files.paths) {
-    if (!/\.ya?ml$/.test(path)) continue;
     const file = files.root + path;
+    if (done?.has(file) || !/\.ya?ml$/.test(path)) continue;
+    files.turn = file;
     const first = files.yaml(file)?.documents.find(({ value }) => value !== null)?.value;
     if (isInstance(first)) {
       if (settings.isInstanceFile(path)) instances.push(...files.documents(file));
@@ -30,6 +31,7 @@ export function discover(files: ProjectFiles, settings: Settings): Draft[] {
       for (const draft of draftsIn(files, file)) drafts.push(draft);
     }
   }
+  files.turn = undefined;
   return drafts.concat(expandInstances(files, blueprints, instances));
 }
 

@@ -33,6 +33,12 @@ export class ProjectFiles {
   readonly root: string;
   /** From the project's root, sorted folder by folder. */
   readonly paths: string[];
+  /** The flowgroup or instance file that is being worked on. */
+  turn: string | undefined;
+  /** The files that were looked for or opened out of their own turn. */
+  readonly shared = new Set<string>();
+  /** The files in whose turn something was reported, wherever the fault lies. */
+  readonly faulty = new Set<string>();
   private readonly present: Set<string>;
   private readonly context: LinkContext;
   private readonly found = new Map<string, Diagnostic>();
@@ -55,6 +61,7 @@ export class ProjectFiles {
   report(diagnostic: Diagnostic): void {
     const { code, file, line, message } = diagnostic;
     this.found.set(`${code} ${file} ${line} ${message}`, diagnostic);
+    this.faulty.add(this.turn ?? file);
   }
 
   error(code: string, message: string, site: Site): undefined {
@@ -66,7 +73,7 @@ export class ProjectFiles {
   }
 
   has(file: string): boolean {
-    return this.present.has(file);
+    return this.present.has(this.noted(file));
   }
 
   /** The file that a flowgroup means by `name`: beside the flowgroup's own, or else from the root. */
@@ -75,11 +82,11 @@ export class ProjectFiles {
   }
 
   text(file: string): string | undefined {
-    return this.context.record(file, textReader);
+    return this.context.record(this.noted(file), textReader);
   }
 
   yaml(file: string): LhpRecord | undefined {
-    return this.context.record(file, lhpYamlReader) ?? this.context.record(file, yamlReader);
+    return this.context.record(this.noted(file), lhpYamlReader) ?? this.context.record(file, yamlReader);
   }
 
   /** Without the empty ones. Those that are not YAML are reported. */
@@ -99,6 +106,11 @@ export class ProjectFiles {
     const expected = SHAPE_NAMES.get(issue.expected) ?? issue.expected;
     const cause = issue.input == null ? "is missing or empty" : `must be ${expected}, not ${issue.received}`;
     return this.error("LHP-GEN-902", `${path.join(".") || "the document"} ${cause}`, siteAt(site, ...path));
+  }
+
+  private noted(file: string): string {
+    if (file !== this.turn) this.shared.add(file);
+    return file;
   }
 }
 

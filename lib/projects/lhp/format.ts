@@ -1,15 +1,12 @@
 import type { ProjectFacts } from "../../model/task.ts";
 import { textReader } from "../../readers/text.ts";
 import type { Format, LinkContext, Project } from "../format.ts";
-import type { Attachment } from "./attachment.ts";
-import { jobConfigFile } from "./attachment.ts";
-import { ProjectFiles } from "./files.ts";
-import { Producers } from "./producers.ts";
+import { type Attachment, jobConfigFile } from "./attachment.ts";
+import { linkParts } from "./link-parts.ts";
+import type { Part } from "./part.ts";
 import { lhpPythonReader } from "./python-body.ts";
 import { lhpYamlReader } from "./reader.ts";
-import { type Flowgroup, resolveProject } from "./resolve.ts";
-import type { Linking } from "./step.ts";
-import { tasksOf } from "./tasks.ts";
+import { relinkParts } from "./relink.ts";
 
 /** What LHP writes, and its checks of values, which say nothing of lineage. */
 const UNREAD = /^(?:(?:generated|\.lhp|expectations)\/|resources\/(?:lhp\/|[^/]+\.job\.yml$)|(?:lhp|headwater)\.yaml$)/;
@@ -36,32 +33,31 @@ export const format: Format = {
 };
 
 async function linkProject(project: Project, context: LinkContext): Promise<ProjectFacts> {
-  const { root, options } = project;
-  const files = new ProjectFiles(project, context);
-  const resolved = resolveProject(files, options);
-  const linking: Linking = {
-    ...resolved,
-    context,
-    producers: new Producers(root, resolved.flowgroups),
-    trustDependsOn: options.trustDependsOn ?? false,
-    tables: [],
-    warnings: [],
-    landings: new Set(),
-  };
-  const tasks = await tasksOf(linking);
+  const { root } = project;
+  const { memory } = context;
+  const { files, settings, parts } = await (memory
+    ? relinkParts(project, context, memory)
+    : linkParts(project, context));
   const config = files.yaml(root + JOB_CONFIG);
   const attachment: Attachment = {
-    name: resolved.settings.name,
+    name: settings.name,
     jobConfig: config ? jobConfigFile(root + JOB_CONFIG, config) : null,
-    jobs: jobsOf(resolved.flowgroups),
-    warnings: linking.warnings,
-    landings: [...linking.landings],
+    jobs: jobsOf(parts.flatMap((part) => part.flowgroups)),
+    warnings: parts.flatMap((part) => part.warnings),
+    landings: [...new Set(parts.flatMap((part) => part.landings))],
   };
-  const { diagnostics } = files;
-  return { root, tasks, tables: linking.tables, diagnostics, pipelines: "named", defaultLevel: "pipeline", attachment };
+  return {
+    root,
+    tasks: parts.flatMap((part) => part.tasks),
+    tables: parts.flatMap((part) => part.tables),
+    diagnostics: files.diagnostics,
+    pipelines: "named",
+    defaultLevel: "pipeline",
+    attachment,
+  };
 }
 
-function jobsOf(flowgroups: Flowgroup[]): Attachment["jobs"] {
+function jobsOf(flowgroups: Part["flowgroups"]): Attachment["jobs"] {
   const jobs = new Map<string, Attachment["jobs"][number]>();
   for (const { pipeline, jobName: job = null, name: flowgroup } of flowgroups) {
     const key = `${pipeline}\n${job}`;

@@ -48,7 +48,7 @@ async function cloudFiles(step: Step, source: Mapping): Promise<void> {
   const key = source.schema ? "schema" : "schema_file";
   const schema = await declaredColumns(step, source[key], ["source", key]);
   const hints = schema ? undefined : await declaredColumns(step, options[HINTS], ["source", "options", HINTS]);
-  if (schema) step.project.tables.push({ ...landing, ...schema, type: "PATH" });
+  if (schema) step.part.tables.push({ ...landing, ...schema, type: "PATH" });
   const rescued = textsOf(options["cloudFiles.rescuedDataColumn"] ?? options.rescuedDataColumn);
   const named = (schema ?? hints)?.columns.filter((name) => !rescued.includes(name)) ?? [];
   // Hints may leave columns out, so the rest still pass.

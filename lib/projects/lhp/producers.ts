@@ -1,6 +1,12 @@
 import { groupBy } from "../../model/collections.ts";
 import type { TableRef } from "../../model/task.ts";
-import type { Flowgroup } from "./resolve.ts";
+
+/** The canonical names of what a flowgroup's actions make. */
+export interface Products {
+  pipeline: string;
+  views: string[];
+  tables: string[];
+}
 
 /** All that a project's actions make: views, each seen by its own pipeline only, and tables, seen by all. */
 export class Producers {
@@ -8,19 +14,15 @@ export class Producers {
   private readonly tables = new Map<string, { table: TableRef; pipeline: string }>();
   /** `schema.table` → the tables of that name, in any catalog or none. */
   private shortNames: Map<string, TableRef[]> | undefined;
-  /** Tables that Python or a quarantine fills, which are known only once every action has been read. */
-  private readonly sideTables = new Set<string>();
   private readonly unmatched: TableRef[] = [];
 
-  constructor(root: string, flowgroups: Flowgroup[]) {
-    for (const { pipeline, actions } of flowgroups) {
+  constructor(root: string, flowgroups: readonly Products[]) {
+    for (const { pipeline, views: made, tables } of flowgroups) {
       const views = this.views.get(pipeline) ?? new Map<string, TableRef>();
       const transientIn = root + pipeline;
       this.views.set(pipeline, views);
-      for (const { view, table: name } of actions) {
-        if (view !== undefined) views.set(view, { name: view, transientIn });
-        if (name !== undefined && !this.tables.has(name)) this.tables.set(name, { table: { name }, pipeline });
-      }
+      for (const name of made) views.set(name, { name, transientIn });
+      for (const name of tables) if (!this.tables.has(name)) this.tables.set(name, { table: { name }, pipeline });
     }
   }
 
@@ -42,10 +44,6 @@ export class Producers {
     return name.startsWith("live.") ? this.live(pipeline, rest) : undefined;
   }
 
-  addSideTable(name: string): void {
-    if (name.split(".").length === 3) this.sideTables.add(name);
-  }
-
   /** Keeps a two-part name that matched nothing, for `matchSideTables`. */
   retryLater(table: TableRef): TableRef {
     if (table.name.split(".").length === 2) this.unmatched.push(table);
@@ -53,8 +51,8 @@ export class Producers {
   }
 
   /** Gives each name that was kept the catalog of the one side table that it fits. */
-  matchSideTables(): void {
-    const byShortName = groupBy([...this.sideTables], shortName);
+  matchSideTables(sideTables: readonly string[]): void {
+    const byShortName = groupBy(new Set(sideTables.filter((name) => name.split(".").length === 3)), shortName);
     for (const table of this.unmatched) {
       const [only, another] = byShortName.get(table.name) ?? [];
       if (only !== undefined && another === undefined) table.name = only;

@@ -90,7 +90,7 @@ async function apply(
   for (const table of reads) if (![...writes, output].some((own) => own?.name === table.name)) step.read(table);
   for (const table of writes) {
     step.write(table);
-    if (!table.path) step.project.producers.addSideTable(table.name);
+    if (!table.path) step.part.sideTables.push(table.name);
   }
   for (const { call, expression, line } of use.unresolved) {
     const message = `Cannot statically resolve the table argument of \`${call}(...)\` — the value of \`${expression}\` is only known at runtime.`;

@@ -23,6 +23,8 @@ export interface Flowgroup {
   metadata: string[];
   actions: Action[];
   site: Site;
+  /** Its own file, or for a blueprint's flowgroup that of the instance. */
+  origin: string;
 }
 
 export interface ResolvedProject {
@@ -51,17 +53,22 @@ const FLOWGROUP_SHAPES: Shape[] = [
 ];
 
 /** Applies local variables, the template, presets, tokens and `database:` conversion, in that order. */
-export function resolveProject(files: ProjectFiles, options: Options): ResolvedProject {
+export function resolveProject(
+  files: ProjectFiles,
+  options: Options,
+  done?: ReadonlyMap<string, unknown>,
+): ResolvedProject {
   const settings = readSettings(files);
   const tokens = readTokens(files, options.env);
   const presetsWin = options.lhp?.presetsWin ?? false;
   const layers = { files, tokens, template: templateRenderer(files), presets: presetReader(files), presetsWin };
   const first = new Map<string, Site>();
   const flowgroups: Flowgroup[] = [];
-  for (const draft of discover(files, settings)) {
+  for (const draft of discover(files, settings, done)) {
+    const site = draft.instance?.site ?? draft.site;
+    files.turn = site.file;
     const flowgroup = resolveFlowgroup(layers, draft);
     if (!flowgroup) continue;
-    const site = draft.instance?.site ?? draft.site;
     const earlier = first.get(flowgroup.id);
     if (earlier) {
       const message = `flowgroup ${flowgroup.id} is already defined in ${earlier.file}`;
@@ -74,6 +81,7 @@ export function resolveProject(files: ProjectFiles, options: Options): ResolvedP
     } else first.set(flowgroup.id, site);
     flowgroups.push(flowgroup);
   }
+  files.turn = undefined;
   return { files, settings, tokens, flowgroups };
 }
 
@@ -124,6 +132,7 @@ function resolveFlowgroup(layers: Layers, draft: Draft): Flowgroup | undefined {
     metadata,
     actions,
     site,
+    origin: (instance?.site ?? site).file,
   };
 }
 

@@ -1,21 +1,19 @@
-import type { TableFacts, TableRef, Task, TaskSql } from "../../model/task.ts";
+import type { TableRef, Task, TaskSql } from "../../model/task.ts";
 import { lineAt } from "../../readers/yaml.ts";
 import { textOf } from "../../yaml/mapping.ts";
 import type { LinkContext } from "../format.ts";
 import type { Action } from "./actions.ts";
 import { blueprintTag, type ReadWarning } from "./attachment.ts";
 import { canonical, sourceNames } from "./namespace.ts";
+import type { Part } from "./part.ts";
 import type { Producers } from "./producers.ts";
 import type { Flowgroup, ResolvedProject } from "./resolve.ts";
 
 /** What the actions of one project share while they become tasks. */
-export interface Linking extends ResolvedProject {
+export interface Linking extends Omit<ResolvedProject, "flowgroups"> {
   context: LinkContext;
   producers: Producers;
   trustDependsOn: boolean;
-  tables: TableFacts[];
-  warnings: ReadWarning[];
-  landings: Set<string>;
 }
 
 export type Destination = NonNullable<TaskSql["output"]>;
@@ -25,6 +23,7 @@ const INPUT = "__input_";
 /** One action on its way to being a task. */
 export class Step {
   readonly project: Linking;
+  readonly part: Part;
   readonly flowgroup: Flowgroup;
   readonly action: Action;
   readonly task: Task;
@@ -35,8 +34,9 @@ export class Step {
   /** Names that mean something of their own in this action's SQL. */
   private bound: Map<string, TableRef> | undefined;
 
-  constructor(project: Linking, flowgroup: Flowgroup, action: Action, name: string) {
+  constructor(project: Linking, part: Part, flowgroup: Flowgroup, action: Action, name: string) {
     this.project = project;
+    this.part = part;
     this.flowgroup = flowgroup;
     this.action = action;
     this.sources = sourceNames(action.fields.source);
@@ -86,7 +86,7 @@ export class Step {
 
   /** A file, folder or topic outside the catalog. */
   landing(name: string): TableRef {
-    this.project.landings.add(name);
+    this.part.landings.push(name);
     return { name, path: true };
   }
 
@@ -169,7 +169,7 @@ export class Step {
     if (this.action.dependsOn.length) return;
     const { pipeline, name: flowgroup, site } = this.flowgroup;
     const actionFile = site.file;
-    this.project.warnings.push({
+    this.part.warnings.push({
       code,
       message,
       file,

@@ -1,36 +1,36 @@
-import type { Task } from "../../model/task.ts";
 import { textsOf } from "../../yaml/mapping.ts";
 import type { Action } from "./actions.ts";
 import { runLoad } from "./loads.ts";
 import { addMetadata } from "./metadata.ts";
 import { canonical } from "./namespace.ts";
+import type { Part } from "./part.ts";
+import type { Flowgroup } from "./resolve.ts";
 import { hasSql, runSqlOf } from "./sql-body.ts";
 import { type Linking, Step } from "./step.ts";
 import { addQuarantine, runTransform } from "./transforms.ts";
 import { runWrite } from "./writes.ts";
 
-/** One task for each action, in discovery order. */
-export async function tasksOf(project: Linking): Promise<Task[]> {
-  const tasks: Task[] = [];
+/** Gives a part one task for each action of its flowgroups. */
+export function taskMaker(project: Linking): (part: Part, flowgroups: readonly Flowgroup[]) => Promise<void> {
   const uses = new Map<string, number>();
-  for (const flowgroup of project.flowgroups) {
-    for (const action of flowgroup.actions) {
-      const name = `${flowgroup.id}.${action.name}`;
-      const use = (uses.get(name) ?? 0) + 1;
-      uses.set(name, use);
-      if (use > 1)
-        project.files.warn("HW-LHP-003", `another action is named ${name}; this is ${name}#${use}`, action.site);
-      const step = new Step(project, flowgroup, action, use > 1 ? `${name}#${use}` : name);
-      await run(step);
-      if (takesMetadata(action)) addMetadata(step);
-      if (action.kind === "data_quality" && action.fields.mode === "quarantine") await addQuarantine(step);
-      for (const source of step.sources) step.read(step.match(source));
-      for (const entry of action.dependsOn) step.read(step.match(entry, canonical));
-      tasks.push(step.task);
+  return async (part, flowgroups) => {
+    for (const flowgroup of flowgroups) {
+      for (const action of flowgroup.actions) {
+        const name = `${flowgroup.id}.${action.name}`;
+        const use = (uses.get(name) ?? 0) + 1;
+        uses.set(name, use);
+        if (use > 1)
+          project.files.warn("HW-LHP-003", `another action is named ${name}; this is ${name}#${use}`, action.site);
+        const step = new Step(project, part, flowgroup, action, use > 1 ? `${name}#${use}` : name);
+        await run(step);
+        if (takesMetadata(action)) addMetadata(step);
+        if (action.kind === "data_quality" && action.fields.mode === "quarantine") await addQuarantine(step);
+        for (const source of step.sources) step.read(step.match(source));
+        for (const entry of action.dependsOn) step.read(step.match(entry, canonical));
+        part.tasks.push(step.task);
+      }
     }
-  }
-  project.producers.matchSideTables();
-  return tasks;
+  };
 }
 
 function run(step: Step): Promise<void> | void {

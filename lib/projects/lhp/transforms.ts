@@ -30,7 +30,7 @@ export async function addQuarantine(step: Step): Promise<void> {
   const table = textOf(mappingOf(step.action.fields.quarantine).dlq_table);
   if (source === undefined || table === undefined) return;
   for (const name of [table, `${table}_outbox`].map(canonical)) {
-    step.project.producers.addSideTable(name);
+    step.part.sideTables.push(name);
     const sql = (input: string): string => `SELECT to_json(struct(*)) AS _row_data FROM ${input}`;
     await step.select(step.match(source), sql, { name, mode: "insert", byName: true });
   }

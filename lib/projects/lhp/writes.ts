@@ -21,7 +21,7 @@ export async function runWrite(step: Step): Promise<void> {
   const schema =
     target.table_schema && (await declaredColumns(step, target.table_schema, ["write_target", "table_schema"]));
   const description = textOf(target.comment);
-  if (schema || description) step.project.tables.push({ name, type, description, ...(schema || {}) });
+  if (schema || description) step.part.tables.push({ name, type, description, ...(schema || {}) });
   // Where its columns are declared, the rows only add to it.
   const output: Destination = schema
     ? { name, type, mode: "insert", byName: true }
