@@ -10,15 +10,16 @@ import { pushRoutes } from "./ingest/push-routes.ts";
 import { webhookRoutes } from "./ingest/webhooks/routes.ts";
 import { Problem } from "./problem.ts";
 import { documentationRoutes } from "./query/documentation.ts";
-import { exchangeRoutes } from "./query/exchange-routes.ts";
 import { graphRoutes } from "./query/graph-routes.ts";
 import { impactRoutes } from "./query/impact-routes.ts";
+import { observedRoutes } from "./query/observed-routes.ts";
 import { portalRoutes } from "./query/portal-routes.ts";
 import { repositoryRoutes } from "./query/repository-routes.ts";
+import { systemTableRoutes } from "./query/system-table-routes.ts";
 import type { Services } from "./services.ts";
 
 const PREFLIGHT = {
-  "access-control-allow-methods": "GET, POST, PUT, DELETE",
+  "access-control-allow-methods": "GET, POST, DELETE",
   "access-control-allow-headers": "authorization, content-type, content-encoding, if-none-match",
   "access-control-max-age": "3600",
 };
@@ -67,7 +68,8 @@ export function createApp(services: Services, hostRoutes: readonly Route[] = [])
     ...graphRoutes,
     ...impactRoutes,
     ...documentationRoutes,
-    ...exchangeRoutes,
+    ...systemTableRoutes,
+    ...observedRoutes,
     ...pushRoutes,
     ...webhookRoutes,
     ...hostRoutes,

@@ -88,7 +88,8 @@ export async function respond(
   }
   const reads = request.method === "GET" || request.method === "HEAD";
   const answer = await ("make" in reply ? remembered(services, request, reply) : rendered(reply, reads));
-  const headers = { ...common, ...answer.headers };
+  // Spreading two objects into one takes V8 several times as long.
+  const headers = Object.assign({}, common, answer.headers);
   if (headers.etag && (holds(request, headers.etag) || holds(request, "*"))) {
     return new Response(null, { status: 304, headers });
   }

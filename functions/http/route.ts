@@ -21,7 +21,7 @@ export interface Call<Query, Body> {
 }
 
 interface Description {
-  method: "get" | "post" | "put" | "delete";
+  method: "get" | "post" | "delete";
   /** As OpenAPI writes it: `/v1/repos/{repo}/lineage`. */
   path: string;
   summary: string;

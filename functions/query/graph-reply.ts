@@ -12,8 +12,9 @@ export function errorCount(diagnostics: readonly Diagnostic[]): Record<string, s
 
 /** Says what an answer was made from. A diagram or a job has no field to tell of errors that may have left gaps in it. */
 export function withOrigin<Json>(content: Content<Json>, { diagnostics }: Graph, manifest?: Manifest): Content<Json> {
-  const commit = manifest && { "headwater-commit": manifest.commit };
-  return { ...content, headers: { ...commit, ...errorCount(diagnostics), ...content.headers } };
+  const headers = Object.assign(errorCount(diagnostics), content.headers);
+  if (manifest) headers["headwater-commit"] ??= manifest.commit;
+  return { ...content, headers };
 }
 
 /** Answers from the graph that the query's `ref`, `env` and `trustDependsOn` choose, and from nothing else. */

@@ -21,7 +21,7 @@ import { Across, joinedReply } from "./joined-graph.ts";
 import { GraphQueryEntries } from "./load-graph.ts";
 
 /** An unescaped `+` arrives as a space, so `select=+orders` and `select=2+orders+1` are read as they were typed. */
-export const Selector = v.optional(
+const Selector = v.optional(
   v.pipe(
     v.string(),
     v.transform((text) => text.replace(/^(\d*) /, "$1+").replace(/ (\d*)(?=,|$)/g, "+$1")),
@@ -32,12 +32,15 @@ export const Selector = v.optional(
 const truncation = ({ truncated }: { truncated?: boolean }): Record<string, string> =>
   truncated ? { "headwater-truncated": "true" } : {};
 
-export async function dagContent(graph: Graph, query: Selection, format: DagFormat): Promise<Content<never>> {
+async function dagContent(graph: Graph, query: Selection, format: DagFormat): Promise<Content<never>> {
   const body = await renderDag(graph, query, format);
   // A cycle between pipelines is an error that only the DAG has.
   const { truncated, diagnostics } = dag(graph, format === "job" ? { ...query, limit: undefined } : query);
   return { body, type: MEDIA_TYPES[format], headers: { ...truncation({ truncated }), ...errorCount(diagnostics) } };
 }
+
+/** One job cannot be deployed from several repositories. */
+const JOINED_FORMATS = DAG_FORMATS.filter((format) => format !== "job");
 
 // The usual limits keep an answer well inside the 6 MB that Lambda can send.
 export const graphRoutes: Route[] = [
@@ -82,5 +85,23 @@ export const graphRoutes: Route[] = [
     response: DagSchema,
     mediaTypes: DAG_FORMATS.map((format) => MEDIA_TYPES[format]),
     handle: (call) => graphReply(call, (graph) => dagContent(graph, call.query, call.query.format)),
+  }),
+  route({
+    method: "get",
+    path: "/v1/dag",
+    summary: "Give one DAG of the default branches of all the repositories that the token may read",
+    access: "read",
+    query: {
+      ...DagQueryEntries,
+      level: v.optional(DagQueryEntries.level.wrapped, "repository"),
+      select: Selector,
+      exclude: Selector,
+      limit: v.optional(wholeNumber(1, 50_000), 5000),
+      format: v.optional(v.picklist(JOINED_FORMATS), "json"),
+    },
+    response: DagSchema,
+    mediaTypes: JOINED_FORMATS.map((format) => MEDIA_TYPES[format]),
+    handle: ({ query, ...call }) =>
+      joinedReply({ ...call, query: {} }, { across: true }, (graph) => dagContent(graph, query, query.format)),
   }),
 ];

@@ -91,9 +91,12 @@ export async function joinedReply<Json>(
   const { services, repo: home, query } = call;
   const own = home ? await homeHead(call) : undefined;
   const heads = [...(own ? [own] : []), ...(across ? await otherHeads(call) : [])];
-  const states = await Promise.all(
-    heads.map(({ repo, hasObserved }) => (observed && hasObserved ? readObservations(services, repo) : undefined)),
-  );
+  const states =
+    observed && heads.some(({ hasObserved }) => hasObserved)
+      ? await Promise.all(
+          heads.map(({ repo, hasObserved }) => (hasObserved ? readObservations(services, repo) : undefined)),
+        )
+      : [];
   const versions = heads.map(({ repo, manifest }, index) => [repo, graphVersion(manifest, query), states[index]?.etag]);
   const version = JSON.stringify([home, across, versions]);
 
