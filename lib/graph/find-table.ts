@@ -24,8 +24,10 @@ export const plainName = (name: string): string =>
 /** Finds a table by its name, its location, the last parts of its name, or the task that writes it. */
 export function findTable(graph: TaskGraph, wanted: string): number {
   const names = exactNames(graph);
+  const asWritten = names.get(wanted);
+  if (asWritten !== undefined) return asWritten;
   const name = plainName(wanted);
-  const exact = names.get(wanted) ?? names.get(name) ?? names.get(`${wanted}/`) ?? names.get(wanted.replace(/\/$/, ""));
+  const exact = names.get(name) ?? names.get(`${wanted}/`) ?? names.get(wanted.replace(/\/$/, ""));
   if (exact !== undefined) return exact;
 
   const isShown = (table: number): boolean => !at(graph.tables, table).transient;

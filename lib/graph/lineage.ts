@@ -30,20 +30,26 @@ function walked(graph: Graph, table: number, query: LineageQuery): Lineage {
   } = query;
   const column = query.column === undefined ? undefined : findColumn(graph, table, query.column);
   const directions: Direction[] = direction === "both" ? ["upstream", "downstream"] : [direction];
-  const walks = directions.map((way) => walk(graph, [{ table, column }], { direction: way, depth, indirect, limit }));
-  const hops = walks.flatMap((found) => found.hops);
+  const hops: Hop[] = [];
+  const tables = new Set<number>();
+  const gaps = new Set<Graph["untraced"][number]>();
+  let truncated = false;
+  for (const way of directions) {
+    const found = walk(graph, [{ table, column }], { direction: way, depth, indirect, limit });
+    for (const hop of found.hops) hops.push(hop);
+    for (const reached of found.tables) {
+      tables.add(reached);
+      for (const gap of gapsAround(graph)[way].get(reached) ?? []) gaps.add(gap);
+    }
+    truncated ||= found.truncated;
+  }
   const beside = companions(graph, hops, column === undefined, indirect);
   // A table walk keeps its table edges, and fills what is left of the limit with their columns.
   const room = column === undefined ? Math.max(0, limit - hops.length) : beside.length;
 
   const edges = noEdges();
   for (const hop of [...hops, ...beside.slice(0, room)]) addEdge(edges, graph, hop.row, hop);
-  const tables = new Set(walks.flatMap((found) => [...found.tables]));
-  const gaps = new Set(
-    walks.flatMap((found, index) =>
-      [...found.tables].flatMap((reached) => gapsAround(graph)[at(directions, index)].get(reached) ?? []),
-    ),
-  );
+  const { name } = at(graph.tables, table);
   const files = new Set([...edges.tables.map((edge) => edge.file), ...[...gaps].map((gap) => gap.file)]);
   return {
     nodes: nodesFor(graph, tables),
@@ -53,8 +59,8 @@ function walked(graph: Graph, table: number, query: LineageQuery): Lineage {
     diagnostics: graph.diagnostics
       .filter(({ severity, file }) => severity === "error" || files.has(file))
       .slice(0, limit),
-    start: { table: at(graph.tables, table).name, ...(column !== undefined && { column }) },
-    truncated: walks.some((found) => found.truncated) || beside.length > room,
+    start: column === undefined ? { table: name } : { table: name, column },
+    truncated: truncated || beside.length > room,
   };
 }
 
