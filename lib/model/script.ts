@@ -95,3 +95,8 @@ export function packed(script: Script): Script {
 export function statementsOf({ statements }: Script): ParsedStatement[] {
   return typeof statements === "string" ? JSON.parse(statements) : statements;
 }
+
+/** `total GENERATED ALWAYS AS (net + tax)`: no write fills it, so it has no edge. */
+export function computedColumnGaps({ generated = [] }: Pick<Write, "generated">): string[] {
+  return generated.flatMap(({ name, computed }) => (computed ? `column ${name} is computed by the table itself` : []));
+}

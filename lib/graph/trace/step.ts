@@ -1,6 +1,6 @@
 import { at } from "../../model/collections.ts";
 import { messageOf } from "../../model/errors.ts";
-import type { ParsedStatement, Write } from "../../model/script.ts";
+import { computedColumnGaps, type ParsedStatement, type Write } from "../../model/script.ts";
 import { type GraphTable, type MissingColumn, NONE, STAR } from "../graph.ts";
 import { type Access, lineIn, type Step, type StepWrite } from "../link/steps.ts";
 import { assign } from "./assign.ts";
@@ -202,6 +202,7 @@ function store({ target, rules, relation, fixed }: Traced, usage: Usage, step: S
   else if (mode === "declare") {
     shapes.declare(table, names);
     edges.record(table, [], [], place);
+    for (const reason of computedColumnGaps(rules)) edges.note(place, reason);
   } else {
     if (rules.widens) shapes.widen(table, columns);
     else if (mode === "create" && columns.length > 0 && !(known && names.includes(STAR))) shapes.define(table, columns);

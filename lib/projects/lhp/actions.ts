@@ -4,7 +4,7 @@ import { isMapping, type Mapping, mappingOf, textOf } from "../../yaml/mapping.t
 import { type ProjectFiles, type Site, siteAt } from "./files.ts";
 import { canonical, writtenName } from "./namespace.ts";
 
-export type ActionType = "load" | "transform" | "write" | "test";
+type ActionType = "load" | "transform" | "write" | "test";
 
 /** An action with every layer applied. */
 export interface Action {

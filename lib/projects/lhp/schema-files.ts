@@ -1,4 +1,4 @@
-import { statementsOf } from "../../model/script.ts";
+import { computedColumnGaps, statementsOf } from "../../model/script.ts";
 import type { Json } from "../../model/task.ts";
 import { isMapping, type KeyPath, mappingOf, textOf } from "../../yaml/mapping.ts";
 import { siteAt } from "./files.ts";
@@ -55,8 +55,10 @@ async function fromDdl(step: Step, ddl: string): Promise<DeclaredColumns | undef
   const list = ddl.replace(/(^|,)(\s*\w+)(?:\.\w+)+/g, "$1$2").replace(/[;,]\s*$/, "");
   const sql = /^\s*create\s+(?:or|table)\s/im.test(ddl) ? ddl : `CREATE TABLE t (${list}\n)`;
   const script = await step.project.context.readSql(sql, "databricks");
-  const columns = statementsOf(script)[0]?.writes?.[0]?.columns;
-  return columns?.length && !script.diagnostics.length ? { columns: [...new Set(columns)] } : undefined;
+  const table = statementsOf(script)[0]?.writes?.[0];
+  if (!table?.columns?.length || script.diagnostics.length) return undefined;
+  for (const reason of computedColumnGaps(table)) step.untraced(reason);
+  return { columns: [...new Set(table.columns)] };
 }
 
 /** LHP's `columns`, or the `fields` of a Spark schema saved as JSON. */

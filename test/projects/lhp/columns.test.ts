@@ -136,6 +136,16 @@ test("a table with several flows has the columns of them all, unless it declares
   assert.deepEqual(await out(actions({ table_schema: "id INT, amt INT" })), copies("amt", "id"));
 });
 
+test("a generated column of a table_schema is listed as untraced", async () => {
+  const table_schema = "id INT, next INT GENERATED ALWAYS AS (id + 1)";
+  const actions = [delta("c.s.in", { select_columns: ["id"] }), write("c.s.out", "v", { table_schema })];
+  const { untraced } = (await project(flowgroup("p.f", actions))).lineage({ table: "c.s.out", column: "next" });
+  assert.deepEqual(
+    untraced.map(({ reason }) => reason),
+    ["column next is computed by the table itself"],
+  );
+});
+
 test("a materialized view takes its columns from its first source alone", async () => {
   const more = { ...delta("c.s.more"), name: "more", target: "m" };
   const build = write("c.s.out", ["v", "m"], { type: "materialized_view" });
