@@ -33,8 +33,13 @@ export function conflicts(left: When, right: When): boolean {
 
 export function both(left: When, right: When): When {
   if (left.size === 0 || right.size === 0) return left.size === 0 ? right : left;
+  if (right.size >= MAX_ASSUMPTIONS) return right;
+  const all = new Map<string, number>();
   // Forgetting the oldest assumptions only lets more paths through.
-  return new Map([...left, ...right].slice(-MAX_ASSUMPTIONS));
+  let excess = left.size + right.size - MAX_ASSUMPTIONS;
+  for (const [test, way] of left) if (excess-- <= 0) all.set(test, way);
+  for (const [test, way] of right) all.set(test, way);
+  return all;
 }
 
 export function shared([first = ALWAYS, ...rest]: When[]): When {
@@ -135,7 +140,7 @@ export class Paths {
     const distinct = new Map<Single, When[]>();
     for (const { value, when } of possible) {
       for (const option of is(value, "choice") ? value.options : [{ value, when: ALWAYS }]) {
-        this.step();
+        this.step(1 + (option.when.size >> 3));
         if (conflicts(option.when, when)) continue;
         distinct.set(option.value, [...(distinct.get(option.value) ?? []), both(when, option.when)]);
       }

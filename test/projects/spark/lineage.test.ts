@@ -390,6 +390,14 @@ test("thousands of syntax errors cost only their own statements", async () => {
   assert.deepEqual([...new Set(lineage.diagnostics.map(({ code }) => code))], ["HW-PY-001"]);
 });
 
+test("a value that depends on a thousand tests stops the run, and says so", async () => {
+  const { diagnostics } = await script(`d = A\n${"while d: d = f()\n".repeat(1000)}`);
+  assert.deepEqual(
+    diagnostics.map(({ code }) => code),
+    ["HW-PY-002"],
+  );
+});
+
 test("no-break spaces do not hide a notebook's cells", async () => {
   const text = "# Databricks notebook source\n# MAGIC %sql CREATE TABLE t AS SELECT x FROM a";
   assert.deepEqual(columnEdges(await traced({ "n.py": text.replaceAll(" ", "\u00a0") })), ["a.x -> t.x"]);
