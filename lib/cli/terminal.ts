@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import type { Diagnostic } from "../model/diagnostic.ts";
 import { oneLine } from "../render/escape.ts";
 
@@ -10,9 +9,9 @@ export function print(text: string): void {
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-/** A result that is too large to hold at once. */
-export async function printPieces(pieces: Iterable<string>): Promise<void> {
-  for (const piece of pieces) if (!process.stdout.write(piece)) await once(process.stdout, "drain");
+/** A result that is too large to hold at once. Each piece is written before the next is asked for. */
+export async function printPieces(pieces: Iterable<Uint8Array>): Promise<void> {
+  for (const piece of pieces) await new Promise((written) => process.stdout.write(piece, written));
 }
 
 /** Diagnostics, on standard error. An error among them is a finding. */

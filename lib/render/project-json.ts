@@ -1,72 +1,95 @@
-import { AMBIGUOUS, cell, Field, hasBit, isIndirect, kindOf } from "../graph/edge-rows.ts";
+import { AMBIGUOUS, cell, Field, hasBit, isIndirect, kindOf, ROW_KINDS } from "../graph/edge-rows.ts";
 import { type Graph, NONE } from "../graph/graph.ts";
 import { pageOf } from "../graph/page.ts";
 import { at } from "../model/collections.ts";
+import { ByteWriter, bytesOf } from "./byte-writer.ts";
 
-const ITEMS_PER_PIECE = 250;
+const ITEMS_PER_STRING = 200;
+const COMMA = bytesOf(",");
 
 /**
- * The JSON of `lineage(graph)`, for a graph that is neither joined nor has observed edges. It comes in pieces, since a
- * large project's does not fit one string, and edges go from rows straight to text, which is quicker and spares memory.
+ * The JSON of `lineage(graph)`, for a graph that is neither joined nor has observed edges. It comes in pieces, each valid
+ * until the next, since a large project's does not fit one string. Edges go from rows straight to bytes, for speed.
  */
-export function* projectJson(graph: Graph): Generator<string> {
+export function* projectJson(graph: Graph): Generator<Uint8Array> {
   const { nodes, rows, untraced, diagnostics } = pageOf(graph);
   const [tables, columns, indirect]: [number[], number[], number[]] = [[], [], []];
   for (const row of rows) {
     const kind = kindOf(graph.edges, row);
     (kind === "table" ? tables : isIndirect(kind) ? indirect : columns).push(row);
   }
-  const edgeJson = edgeWriter(graph);
-  yield* list('{"nodes":', nodes, JSON.stringify);
-  yield* list(',"tables":', tables, edgeJson);
-  yield* list(',"columns":', columns, edgeJson);
-  yield* list(',"indirect":', indirect, edgeJson);
-  yield* list(',"untraced":', untraced, JSON.stringify);
-  yield* list(',"diagnostics":', diagnostics, JSON.stringify);
-  yield "}\n";
-}
-
-function* list<Item>(before: string, items: readonly Item[], jsonOf: (item: Item) => string): Generator<string> {
-  yield `${before}[`;
-  for (let start = 0; start < items.length; start += ITEMS_PER_PIECE) {
-    const piece = items.slice(start, start + ITEMS_PER_PIECE).map((item) => jsonOf(item));
-    yield (start > 0 ? "," : "") + piece.join(",");
+  const out = new ByteWriter();
+  const addEdge = edgeWriter(graph, out);
+  const addObjects = (objects: object[]): void => out.add(bytesOf(JSON.stringify(objects).slice(1, -1)));
+  function* list<Item>(before: string, items: readonly Item[], add: (item: Item) => void): Generator<Uint8Array> {
+    out.add(bytesOf(before));
+    for (let index = 0; index < items.length; index++) {
+      if (index > 0) out.add(COMMA);
+      add(items[index] as Item);
+      if (out.isFull) yield out.take();
+    }
   }
-  yield "]";
+  yield* list('{"nodes":[', batches(nodes), addObjects);
+  yield* list('],"tables":[', tables, addEdge);
+  yield* list('],"columns":[', columns, addEdge);
+  yield* list('],"indirect":[', indirect, addEdge);
+  yield* list('],"untraced":[', batches(untraced), addObjects);
+  yield* list('],"diagnostics":[', batches(diagnostics), addObjects);
+  out.add(bytesOf("]}\n"));
+  yield out.take();
 }
 
-/** Gives the JSON of the text that an index stands for, and encodes each only once. */
-function encoder<Item>(items: readonly Item[], textOf: (item: Item) => string): (index: number) => string {
-  const encoded = new Array<string | undefined>(items.length).fill(undefined);
-  return (index) => (encoded[index] ??= JSON.stringify(textOf(at(items, index))));
+const batches = (items: readonly object[]): object[][] =>
+  Array.from({ length: Math.ceil(items.length / ITEMS_PER_STRING) }, (_, batch) =>
+    items.slice(batch * ITEMS_PER_STRING, (batch + 1) * ITEMS_PER_STRING),
+  );
+
+/** Gives the bytes of the text that a number stands for, and encodes each only once. */
+function encoder(textOf: (index: number) => string): (index: number) => Uint8Array {
+  const encoded = new Map<number, Uint8Array>();
+  return (index) => {
+    const known = encoded.get(index);
+    if (known) return known;
+    const bytes = bytesOf(textOf(index));
+    encoded.set(index, bytes);
+    return bytes;
+  };
 }
 
-function edgeWriter({ edges, strings, tables, tasks }: Graph): (row: number) => string {
-  const text = encoder(strings, (string) => string);
-  const tableName = encoder(tables, ({ name }) => name);
-  const taskName = encoder(tasks, ({ name }) => name);
-  const table = (index: number): string => (index === NONE ? "null" : tableName(index));
-  const column = (index: number, name: number): string =>
-    index === NONE ? "null" : `{"table":${tableName(index)},"column":${text(name)}}`;
+function edgeWriter({ edges, strings, tables, tasks }: Graph, out: ByteWriter): (row: number) => void {
+  const nameOf = (table: number): string => (table === NONE ? "null" : JSON.stringify(at(tables, table).name));
+  const text = encoder((index) => JSON.stringify(at(strings, index)));
+  const sourceTable = encoder((table) => `{"source":${nameOf(table)}`);
+  const sourceColumn = encoder((table) => `{"source":{"table":${nameOf(table)},"column":`);
+  const targetTable = encoder((table) => `,"target":${nameOf(table)}`);
+  const targetColumn = encoder((table) => `,"target":{"table":${nameOf(table)},"column":`);
+  const task = encoder((index) => `,"task":${JSON.stringify(at(tasks, index).name)},"file":`);
+  const line = encoder((number) => `,"line":${number}`);
+  const kinds = new Map(ROW_KINDS.map((kind) => [kind, bytesOf(`,"${isIndirect(kind) ? "use" : "kind"}":"${kind}"`)]));
+  const [expressionKey, end, ambiguousEnd] = [bytesOf(',"expression":'), bytesOf("}"), bytesOf(',"ambiguous":true}')];
+  const addColumn = (start: Uint8Array, name: number): void => {
+    out.add(start);
+    out.add(text(name));
+    out.add(end);
+  };
 
   return (row) => {
     const source = cell(edges, row, Field.source);
     const target = cell(edges, row, Field.target);
-    const task = cell(edges, row, Field.task);
+    const expression = cell(edges, row, Field.expression);
     const kind = kindOf(edges, row);
-    let json: string;
-    if (kind === "table") json = `{"source":${table(source)},"target":${table(target)}`;
-    else {
-      json = `{"source":${column(source, cell(edges, row, Field.sourceName))},"target":`;
-      if (isIndirect(kind)) json += `${table(target)},"use":"${kind}"`;
-      else {
-        const expression = cell(edges, row, Field.expression);
-        json += `${column(target, cell(edges, row, Field.targetName))},"kind":"${kind}"`;
-        if (expression !== NONE) json += `,"expression":${text(expression)}`;
-      }
+    if (kind === "table" || source === NONE) out.add(sourceTable(source));
+    else addColumn(sourceColumn(source), cell(edges, row, Field.sourceName));
+    if (kind === "table" || target === NONE || isIndirect(kind)) out.add(targetTable(target));
+    else addColumn(targetColumn(target), cell(edges, row, Field.targetName));
+    if (kind !== "table") out.add(kinds.get(kind) as Uint8Array);
+    if (expression !== NONE) {
+      out.add(expressionKey);
+      out.add(text(expression));
     }
-    json += `,"task":${taskName(task)},"file":${text(cell(edges, row, Field.file))},"line":${cell(edges, row, Field.line)}`;
-    if (kind !== "table" && hasBit(edges, row, AMBIGUOUS)) json += ',"ambiguous":true';
-    return `${json}}`;
+    out.add(task(cell(edges, row, Field.task)));
+    out.add(text(cell(edges, row, Field.file)));
+    out.add(line(cell(edges, row, Field.line)));
+    out.add(hasBit(edges, row, AMBIGUOUS) ? ambiguousEnd : end);
   };
 }

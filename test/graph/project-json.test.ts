@@ -7,7 +7,11 @@ import { lineage } from "../../lib/graph/lineage.ts";
 import { projectJson } from "../../lib/render/project-json.ts";
 import { generatedProject } from "../bench/generated-project.ts";
 
-const assertSameText = (graph) => assert.equal([...projectJson(graph)].join(""), `${JSON.stringify(lineage(graph))}\n`);
+const assertSameText = (graph) =>
+  assert.equal(
+    Buffer.concat(Array.from(projectJson(graph), (piece) => piece.slice())).toString(),
+    `${JSON.stringify(lineage(graph))}\n`,
+  );
 
 test("JSON written from rows is that of the document, for every kind of edge and name", async () => {
   const graph = await analyzeFiles({
@@ -23,6 +27,7 @@ test("JSON written from rows is that of the document, for every kind of edge and
 
 test("and for no project, a project of many pieces, and each example", async () => {
   assertSameText(await analyzeFiles({}));
+  assertSameText(await analyzeFiles({ "long.sql": `SELECT a AS "${"é".repeat(200_000)}" FROM t` }));
   assertSameText(await analyzeFiles(new Map(generatedProject(40))));
   for (const name of readdirSync("examples")) {
     const files = await scanFolder(`examples/${name}`, {});
