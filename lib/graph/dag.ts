@@ -58,7 +58,7 @@ export function dagDiagnostics(graph: TaskGraph, query: Selection): Diagnostic[]
   return diagnosticsWith(graph, cyclesAmong(graph, withTasksBetween(graph, selectTasks(graph, query))));
 }
 
-const cyclesAmong = (graph: TaskGraph, tasks: number[]): Cycle[] =>
+const cyclesAmong = (graph: TaskGraph, tasks: readonly number[]): Cycle[] =>
   LEVELS.toReversed().flatMap((level) => cyclesAt(graph, tasks, level));
 
 const diagnosticsWith = (graph: TaskGraph, cycles: Cycle[]): Diagnostic[] => [
@@ -67,7 +67,7 @@ const diagnosticsWith = (graph: TaskGraph, cycles: Cycle[]): Diagnostic[] => [
 ];
 
 /** With `a` and `c` selected out of `a -> b -> c`, `b` still puts them in order. */
-function withTasksBetween(graph: TaskGraph, selected: number[]): number[] {
+function withTasksBetween(graph: TaskGraph, selected: readonly number[]): readonly number[] {
   const all = runningTasks(graph);
   if (all.length === selected.length) return selected;
   const feeds = digraphOf(graph.tasks.length, graph.dependencies);
@@ -76,7 +76,7 @@ function withTasksBetween(graph: TaskGraph, selected: number[]): number[] {
 }
 
 /** A folder or file is in the stage of its last task. */
-function stagesFor(graph: TaskGraph, involved: number[], shown: RollUp, level: Level): number[][] {
+function stagesFor(graph: TaskGraph, involved: readonly number[], shown: RollUp, level: Level): number[][] {
   const units = rollUp(graph, involved, level, level === "repository" ? undefined : "named");
   const shownAs = (unit: number): number | undefined =>
     shown.nodeOf[at(units.members, unit).find((task) => shown.nodeOf[task] !== NONE) ?? NONE];

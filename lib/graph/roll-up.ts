@@ -24,8 +24,9 @@ export const inFolder = (graph: TaskGraph, task: GraphTask): boolean =>
   at(graph.projects, task.project).pipelines === "folders";
 
 /** The tasks that a DAG shows. */
-export const runningTasks = (graph: TaskGraph): number[] =>
-  graph.tasks.map((_, index) => index).filter((index) => !at(graph.tasks, index).declaration);
+export const runningTasks = derived((graph: TaskGraph): readonly number[] =>
+  graph.tasks.map((_, index) => index).filter((index) => !graph.tasks[index]?.declaration),
+);
 
 /** For each task, the first task of its node at a level. With `named`, only named pipelines are rolled up. */
 export function leadersOf(graph: TaskGraph, level: Level, only?: "named"): Int32Array {
@@ -50,7 +51,7 @@ export function rollUp(graph: TaskGraph, tasks: readonly number[], level: Level,
   const nodeOf = nodeOfLeader.slice();
   const names: string[] = [];
   const members: number[][] = [];
-  for (const index of tasks) {
+  tasks.forEach((index) => {
     const leader = at(leaders, index);
     if (nodeOfLeader[leader] === NONE) {
       const task = at(graph.tasks, index);
@@ -59,13 +60,13 @@ export function rollUp(graph: TaskGraph, tasks: readonly number[], level: Level,
     }
     nodeOf[index] = at(nodeOfLeader, leader);
     at(members, at(nodeOf, index)).push(index);
-  }
+  });
   const feeds = emptyDigraph(names.length);
-  for (const dependency of graph.dependencies) {
+  graph.dependencies.forEach((dependency) => {
     const source = at(nodeOf, dependency.source);
     const target = at(nodeOf, dependency.target);
     if (source !== NONE && target !== NONE && source !== target) at(feeds, source).push(target);
-  }
+  });
   const byName = (a: number, b: number): number => compareText(at(names, a), at(names, b));
   return {
     names,

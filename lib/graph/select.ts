@@ -11,7 +11,8 @@ const TERM = /^(?:(\d*)(\+))?(.*?)(?:(\+)(\d*))?$/s;
 export type Selection = DagQuery & { tag?: string };
 
 /** The tasks that a query's selectors leave, in discovery order. */
-export function selectTasks(graph: TaskGraph, { select, exclude, pipeline, tag }: Selection): number[] {
+export function selectTasks(graph: TaskGraph, { select, exclude, pipeline, tag }: Selection): readonly number[] {
+  if ((select ?? exclude ?? pipeline ?? tag) === undefined) return runningTasks(graph);
   const pipelines = graph.tasks.map((task) => task.pipeline);
   if (pipeline !== undefined && !pipelines.includes(pipeline))
     throw new HeadwaterError("not-found", unknownName("pipeline", pipeline, pipelines));

@@ -27,6 +27,8 @@ export async function readSql(text: string, dialect: Dialect = "generic"): Promi
 export function readText(text: string, syntax: Syntax, otherReader?: OtherReader): Reading {
   const quotedBudget = (text.length + 1024) * MAX_QUOTING;
   const reading: Reading = { statements: [], diagnostics: [], assignments: 0, quotedBudget, otherReader };
-  readStatements(new Parser(lex(text, syntax), syntax, reading));
+  const tokens = lex(text, syntax);
+  readStatements(new Parser(tokens, syntax, reading));
+  tokens.release();
   return reading;
 }

@@ -19,6 +19,9 @@ export const Kind = {
   Jinja: 11,
 } as const;
 
+const MOST_SPARE_BYTES = 1_000_000;
+let spare: ArrayBuffer | undefined;
+
 /** Parallel arrays, which end with one token of the kind `End`. */
 export class Tokens {
   count = 0;
@@ -31,14 +34,18 @@ export class Tokens {
   /** Words and variables in lower case, and symbols. Empty for what is quoted, so that it never matches a keyword. */
   readonly words: string[] = [];
   readonly text: string;
+  private readonly buffer: ArrayBuffer;
   private measuredLine = -1;
   private lineStart = 0;
 
   constructor(text: string) {
     // One allocation costs as much as lexing a short query, so the arrays share it.
     const capacity = 16 + (text.length >> 2);
-    const buffer = new ArrayBuffer(capacity * 17);
+    const buffer = spare && spare.byteLength >= capacity * 17 ? spare : new ArrayBuffer(capacity * 17);
+    if (buffer === spare) spare = undefined;
+    this.buffer = buffer;
     this.text = text;
+    new Uint8Array(buffer, 0, capacity * 17).fill(0);
     this.starts = new Int32Array(buffer, 0, capacity);
     this.ends = new Int32Array(buffer, capacity * 4, capacity);
     this.lines = new Int32Array(buffer, capacity * 8, capacity);
@@ -54,6 +61,11 @@ export class Tokens {
     this.ends[index] = end;
     this.lines[index] = line;
     this.words.push(word);
+  }
+
+  /** Lets the next text use this one's memory, so these must not be read again. */
+  release(): void {
+    if (this.buffer.byteLength <= MOST_SPARE_BYTES) spare = this.buffer;
   }
 
   /** The tokens from `first` to `last`, as written. */

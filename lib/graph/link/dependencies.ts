@@ -12,8 +12,10 @@ export interface TaskAccess {
 
 export const movesRows = ({ mode }: StepWrite): boolean => mode !== "declare" && mode !== "alter";
 
-const positionOf = (accesses: readonly Access[], table: number): number =>
-  accesses.findIndex((access) => access.table === table);
+function positionOf(accesses: readonly Access[], table: number): number {
+  for (let index = 0; index < accesses.length; index++) if (accesses[index]?.table === table) return index;
+  return -1;
+}
 
 function distinct(accesses: Access[]): Access[] {
   if (accesses.length < 2) return accesses;
@@ -99,5 +101,7 @@ export function findDependencies(tasks: readonly TaskAccess[], tables: readonly 
       if (before !== undefined && positionOf(reads, table) < 0) arcs.push({ source: before, target, table });
     }
   });
-  return withoutOptionalLoops(tasks.length, arcs).map(({ source, target, table }) => ({ source, target, table }));
+  return withoutOptionalLoops(tasks.length, arcs).map((arc) =>
+    "optional" in arc ? { source: arc.source, target: arc.target, table: arc.table } : arc,
+  );
 }

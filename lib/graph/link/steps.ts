@@ -58,10 +58,14 @@ export class StepBinder {
   addTask(task: Task, index: number, project: number): void {
     const session = this.sessionOf(task, index, project);
     const taskReads = task.reads?.map((ref) => this.declared(ref, ref.name, ref.line ?? task.line, project)) ?? [];
-    const binding = { task, index, project, session, taskReads, writesAnything: false };
-    const unfilled = task.sql.filter((sql) => !this.addScript(sql, binding) && sql.output);
-    if (task.writes?.length || unfilled.length > 0 || (taskReads.length > 0 && !binding.writesAnything)) {
-      const targets = [...(task.writes ?? []), ...unfilled.flatMap((sql) => sql.output ?? [])];
+    let targets: NonNullable<Task["writes"]> = task.writes ?? [];
+    let writesAnything = false;
+    if (task.sql.length > 0) {
+      const binding = { task, index, project, session, taskReads, writesAnything };
+      for (const sql of task.sql) if (!this.addScript(sql, binding) && sql.output) targets = [...targets, sql.output];
+      writesAnything = binding.writesAnything;
+    }
+    if (targets.length > 0 || (taskReads.length > 0 && !writesAnything)) {
       const writes = targets.map((ref) =>
         this.written(this.declared(ref, ref.name, task.line, project), { mode: "insert", type: ref.type }),
       );
