@@ -1,7 +1,17 @@
 const encoder = new TextEncoder();
 const PIECE_BYTES = 1 << 17;
+const BYTES_PER_UNIT = 3;
+let pool = new Uint8Array();
 
-export const bytesOf = (text: string): Uint8Array => encoder.encode(text);
+/** Short texts share an allocation, which costs more than encoding one of them does. */
+export function bytesOf(text: string): Uint8Array {
+  if (text.length * BYTES_PER_UNIT > PIECE_BYTES) return encoder.encode(text);
+  if (text.length * BYTES_PER_UNIT > pool.length) pool = new Uint8Array(PIECE_BYTES);
+  const { written } = encoder.encodeInto(text, pool);
+  const bytes = pool.subarray(0, written);
+  pool = pool.subarray(written);
+  return bytes;
+}
 
 /** Gathers many short runs of bytes into pieces that are worth a write. */
 export class ByteWriter {

@@ -5,6 +5,7 @@ import { at } from "../model/collections.ts";
 import { ByteWriter, bytesOf } from "./byte-writer.ts";
 
 const ITEMS_PER_STRING = 200;
+const USUAL_LINES = 10_000;
 const COMMA = bytesOf(",");
 
 /**
@@ -44,27 +45,21 @@ const batches = (items: readonly object[]): object[][] =>
     items.slice(batch * ITEMS_PER_STRING, (batch + 1) * ITEMS_PER_STRING),
   );
 
-/** Gives the bytes of the text that a number stands for, and encodes each only once. */
-function encoder(textOf: (index: number) => string): (index: number) => Uint8Array {
-  const encoded = new Map<number, Uint8Array>();
-  return (index) => {
-    const known = encoded.get(index);
-    if (known) return known;
-    const bytes = bytesOf(textOf(index));
-    encoded.set(index, bytes);
-    return bytes;
-  };
+/** Gives the bytes of the text that an index, or NONE, stands for. Each is encoded only once. */
+function encoder(count: number, textOf: (index: number) => string): (index: number) => Uint8Array {
+  const encoded = new Array<Uint8Array | undefined>(count + 1).fill(undefined);
+  return (index) => (encoded[index + 1] ??= bytesOf(textOf(index)));
 }
 
 function edgeWriter({ edges, strings, tables, tasks }: Graph, out: ByteWriter): (row: number) => void {
   const nameOf = (table: number): string => (table === NONE ? "null" : JSON.stringify(at(tables, table).name));
-  const text = encoder((index) => JSON.stringify(at(strings, index)));
-  const sourceTable = encoder((table) => `{"source":${nameOf(table)}`);
-  const sourceColumn = encoder((table) => `{"source":{"table":${nameOf(table)},"column":`);
-  const targetTable = encoder((table) => `,"target":${nameOf(table)}`);
-  const targetColumn = encoder((table) => `,"target":{"table":${nameOf(table)},"column":`);
-  const task = encoder((index) => `,"task":${JSON.stringify(at(tasks, index).name)},"file":`);
-  const line = encoder((number) => `,"line":${number}`);
+  const text = encoder(strings.length, (index) => JSON.stringify(at(strings, index)));
+  const sourceTable = encoder(tables.length, (table) => `{"source":${nameOf(table)}`);
+  const sourceColumn = encoder(tables.length, (table) => `{"source":{"table":${nameOf(table)},"column":`);
+  const targetTable = encoder(tables.length, (table) => `,"target":${nameOf(table)}`);
+  const targetColumn = encoder(tables.length, (table) => `,"target":{"table":${nameOf(table)},"column":`);
+  const task = encoder(tasks.length, (index) => `,"task":${JSON.stringify(at(tasks, index).name)},"file":`);
+  const line = encoder(USUAL_LINES, (number) => `,"line":${number}`);
   const kinds = new Map(ROW_KINDS.map((kind) => [kind, bytesOf(`,"${isIndirect(kind) ? "use" : "kind"}":"${kind}"`)]));
   const [expressionKey, end, ambiguousEnd] = [bytesOf(',"expression":'), bytesOf("}"), bytesOf(',"ambiguous":true}')];
   const addColumn = (start: Uint8Array, name: number): void => {

@@ -22,8 +22,9 @@ const PAIRS = new Map(
 const WORD_CODES = Uint8Array.from(SYMBOLS, (symbol) => (/\w/.test(symbol) ? symbol.toLowerCase().charCodeAt(0) : 0));
 const PUNCTUATION = Uint8Array.from(SYMBOLS, (symbol) => Number("()[]{},.;:\\".includes(symbol)));
 
+const WORD_SLOTS = 1 << 15;
 /** Words seen lately, by hash. Most words repeat, and a hit makes no new string. */
-const recentWords: string[] = new Array(8192).fill("");
+const recentWords: string[] = new Array(WORD_SLOTS).fill("");
 
 /**
  * The engine's one copy of a string, which is what it makes of a property's name. Two such strings compare by address,
@@ -88,12 +89,12 @@ class Lexer {
     for (; code < 128 && WORD_CODES[code] !== 0; code = text.charCodeAt(++end)) hash = (hash * 31 + (code | 32)) | 0;
     if (code >= 128 || code === 36 || code === 123 || code === 35) return this.unusualWord(start, end, Kind.Word);
 
-    let word = recentWords[hash & 8191] ?? "";
+    let word = recentWords[hash & (WORD_SLOTS - 1)] ?? "";
     let same = word.length === end - start;
     for (let at = start; same && at < end; at++) same = word.charCodeAt(at - start) === WORD_CODES[text.charCodeAt(at)];
     if (!same) {
       word = interned(text.slice(start, end).toLowerCase());
-      recentWords[hash & 8191] = word;
+      recentWords[hash & (WORD_SLOTS - 1)] = word;
     }
 
     if ((code === 39 || (code === 34 && this.syntax.doubleQuotedStrings)) && STRING_PREFIX.test(word)) {

@@ -29,6 +29,7 @@ export class EdgeRecorder {
   readonly untraced = new Map<string, TaskPlace & { reason: string }>();
   /** The rows of each task that still has steps to come, since a MERGE or a script can give one edge twice. */
   private readonly seen = new Map<number, Destination["seen"]>();
+  private lastFile = 0;
   private readonly tables: readonly GraphTable[];
   private readonly strings: Strings;
   private readonly shapes: Shapes;
@@ -138,12 +139,17 @@ export class EdgeRecorder {
     expression: number,
     { task, file, line }: TaskPlace,
   ): void {
-    const row = [source, sourceName, target, targetName, bits, expression, task, this.strings.indexOf(file), line];
+    const row = [source, sourceName, target, targetName, bits, expression, task, this.fileIndex(file), line];
     let slot = mix(mix(mix(mix(mix(source, sourceName), target), targetName), bits), expression);
     for (let earlier = seen.get(slot); earlier !== undefined; earlier = seen.get(++slot))
       if (this.rows.isSameEdge(earlier, row)) return;
     seen.set(slot, this.rows.count);
     this.rows.add(row);
+  }
+
+  private fileIndex(file: string): number {
+    if (this.strings.list[this.lastFile] !== file) this.lastFile = this.strings.indexOf(file);
+    return this.lastFile;
   }
 
   private noteGaps({ table, column, via, doubt }: Origin, output: Column, place: TaskPlace): void {
