@@ -22,8 +22,8 @@ process.env.HEADWATER_CACHE_DIR = join(scratch, "cache");
 console.log(`Node ${process.versions.node} on ${cpus().length} cores of ${cpus()[0].model}`);
 try {
   if (flags.cases) await cases(flags);
-  if (flags.bigquery) bigquery(flags, scratch);
-  if (flags["lhp-project"]) lakehouse(flags, scratch);
+  if (flags.bigquery) await bigquery(flags, scratch);
+  if (flags["lhp-project"]) await lakehouse(flags, scratch);
   scale(flags.sizes.split(",").map(Number).filter(Boolean), scratch);
   if (Number(flags["server-size"])) {
     const server = [...process.execArgv, fileURLToPath(new URL("server.ts", import.meta.url)), flags["server-size"]];

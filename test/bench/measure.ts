@@ -11,7 +11,8 @@ export function measured(command, { env = {}, cwd = undefined, output = "ignore"
   const started = performance.now();
   const { status, stdout, stderr, error } = spawnSync("time", ["--format", "\n%M", ...command], {
     cwd,
-    env: { ...process.env, ...env },
+    // Node parses any extra certificates as it starts, which is a cost of the machine's set-up.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
     stdio: ["ignore", output, "pipe"],
     encoding: "utf8",
     maxBuffer: 1 << 30,
@@ -28,20 +29,26 @@ export function measured(command, { env = {}, cwd = undefined, output = "ignore"
   };
 }
 
-/** The median time and memory of several runs. */
-export function repeated(runs, once) {
-  const results = Array.from({ length: runs }, (_, run) => once(run));
-  return {
-    seconds: median(results.map((result) => result.seconds)),
-    megabytes: median(results.map((result) => result.megabytes)),
-  };
-}
+const typical = (results) => ({
+  seconds: median(results.map((result) => result.seconds)),
+  megabytes: median(results.map((result) => result.megabytes)),
+});
 
 export const shown = ({ seconds, megabytes }) =>
   `${seconds.toFixed(seconds < 1 ? 3 : 2)} s${megabytes ? `, ${Math.round(megabytes)} MB` : ""}`;
 
-export function compare(work, ours, peerName, peer) {
-  console.log(
-    `${work}: ${shown(ours)}${peer ? `; ${peerName}: ${shown(peer)}; ${(peer.seconds / ours.seconds).toFixed(1)} times faster` : ""}`,
-  );
+const ROUNDS = 7;
+
+/** The two sides take turns, so that a machine whose speed drifts is fair to both. `theirs` may be absent. */
+export async function compare(work, ours, peerName, theirs) {
+  const [own, peer] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    own.push(await ours());
+    if (theirs) peer.push(theirs());
+    own.push(await ours());
+  }
+  const line = `${work}: ${shown(typical(own))}`;
+  if (!theirs) return console.log(line);
+  const ratio = typical(peer).seconds / typical(own).seconds;
+  console.log(`${line}; ${peerName}: ${shown(typical(peer))}; ${ratio.toFixed(1)} times faster`);
 }
