@@ -2,7 +2,7 @@ import ignore, { type Ignore } from "ignore";
 import { formatMarkedBy } from "./formats.ts";
 import { fileNameOf, folderOf, foldersAbove } from "./paths.ts";
 
-const NEVER_READ = new Set([".git", "node_modules", ".venv", "__pycache__", ".ipynb_checkpoints"]);
+const NEVER_READ = new Set([".git", "node_modules", ".venv", "__pycache__", ".ipynb_checkpoints", ".lhp"]);
 
 /** The .gitignore files of a repository. Folders are given with a final slash. */
 export class IgnoreRules {

@@ -28,7 +28,8 @@ export function accessByTask(
   taskCount: number,
   temporaries: ReadonlySet<number>,
 ): TaskAccess[] {
-  const tasks = Array.from({ length: taskCount }, (_, session): TaskAccess => ({ session, reads: [], writes: [] }));
+  const tasks: TaskAccess[] = [];
+  while (tasks.length < taskCount) tasks.push({ session: tasks.length, reads: [], writes: [] });
   const filledFrom = new Map<number, Access[]>();
   const unread = new Map<number, TaskAccess>();
   const addReads = (into: Access[], reads: readonly Access[]): void => {
@@ -40,9 +41,15 @@ export function accessByTask(
       }
     }
   };
-  for (const { task: index, session, reads, writes, taskReads } of steps) {
+  steps.forEach(({ task: index, session, statement, reads, writes, taskReads }, position) => {
     const task = at(tasks, index);
     task.session = session;
+    // Where one step with no SQL is all of a task, its lists serve as they are.
+    if (!statement && writes.length < 2 && steps[position - 1]?.task !== index && temporaries.size === 0) {
+      task.reads = taskReads as Access[];
+      task.writes = writes;
+      return;
+    }
     addReads(task.reads, taskReads);
     let isOnlyTemporary = writes.length > 0;
     for (const write of writes) {
@@ -59,7 +66,7 @@ export function accessByTask(
       else if (!movesRows(at(task.writes, earlier))) task.writes[earlier] = write;
     }
     if (!isOnlyTemporary) addReads(task.reads, reads);
-  }
+  });
   for (const [table, task] of [...unread]) addReads(task.reads, filledFrom.get(table) ?? []);
   for (const task of tasks) task.reads = distinct(task.reads);
   return tasks;

@@ -21,13 +21,13 @@ export function linkProjects(projects: readonly LinkedProject[], options: Option
   const binder = new StepBinder(tables);
   const tasks: Task[] = [];
   const projectOf: number[] = [];
-  for (const [project, facts] of projects.entries()) {
-    for (const task of facts.tasks) {
+  projects.forEach((facts, project) => {
+    facts.tasks.forEach((task) => {
       binder.addTask(task, tasks.length, project);
       tasks.push(task);
       projectOf.push(project);
-    }
-  }
+    });
+  });
   binder.finish();
 
   const access = accessByTask(binder.steps, tasks.length, binder.temporaries);
@@ -50,7 +50,7 @@ export function linkProjects(projects: readonly LinkedProject[], options: Option
   graph.diagnostics = inOrder([
     ...found,
     ...projects.flatMap((project) => project.diagnostics),
-    ...scriptDiagnostics(tasks),
+    ...scriptDiagnostics(tasks.filter(({ sql }) => sql.length > 0)),
     ...taskCycleDiagnostics(graph),
   ]);
   return { graph, steps: binder.steps, givenColumns: tables.givenColumns, untraced: binder.untraced };

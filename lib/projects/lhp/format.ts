@@ -9,7 +9,7 @@ import { lhpYamlReader } from "./reader.ts";
 import { relinkParts } from "./relink.ts";
 
 /** What LHP writes, and its checks of values, which say nothing of lineage. */
-const UNREAD = /^(?:(?:generated|\.lhp|expectations)\/|resources\/(?:lhp\/|[^/]+\.job\.yml$)|(?:lhp|headwater)\.yaml$)/;
+const UNREAD = /^(?:(?:generated|expectations)\/|resources\/(?:lhp\/|[^/]+\.job\.yml$)|(?:lhp|headwater)\.yaml$)/;
 const JOB_CONFIG = "templates/bundle/job_config.yaml";
 
 export const format: Format = {
