@@ -17,7 +17,7 @@ const MAX_PARTS = 2000;
 const SAME_COLUMN = /^(asc|desc)(_nulls_(first|last))?$/;
 const KEEPS_NAME = /^(cast|astype|try_cast)$/;
 
-export function columnIn(value: Value | undefined): Column | undefined {
+function columnIn(value: Value | undefined): Column | undefined {
   return is(value, "native") && "column" in value ? (value.column as Column) : undefined;
 }
 
