@@ -101,6 +101,21 @@ function madeInCode(spark: Recorder, call: Call, names: string[] | undefined, da
   return spark.frame(call, [], { step: "select", columns });
 }
 
+/** `spark.catalog.createTable("s.t", path="/data/t", schema=…)`, as the SQL that does the same. */
+function declare(spark: Recorder, call: Call): void {
+  const [name, path] = [argument(call, 0, "tableName"), argument(call, 1, "path")];
+  const columns = schemaNames(spark, argument(call, 3, "schema"))?.map(
+    (one) => `\`${one.replaceAll("`", "``")}\` STRING`,
+  );
+  const parts = [
+    `CREATE TABLE ${typeof name === "string" ? name : holeFor(call.written(0) ?? "?")}`,
+    columns?.length ? `(${columns.join(", ")})` : "",
+    "USING delta",
+    isText(path) ? `LOCATION '${path.replace(/['\\]/g, "\\$&")}'` : "",
+  ];
+  spark.sql(call, parts.join(" "), undefined);
+}
+
 function catalog(spark: Recorder): Native {
   return builder((method, call) => {
     const name = argument(call, 0, "tableName", "viewName", "dbName", "catalogName");
@@ -110,6 +125,7 @@ function catalog(spark: Recorder): Native {
       spark.add({ step: "probe", line, name: isText(schema) ? `${schema}.${name}` : name });
     } else if (method === "tableExists") spark.unresolved(call, "spark.catalog.tableExists", name);
     else if (method === "dropTempView" && isText(name)) spark.add({ step: "drop-view", line, name });
+    else if (method === "createTable" || method === "createExternalTable") declare(spark, call);
     else if (method === "setCurrentDatabase" || method === "setCurrentCatalog") {
       const target = typeof name === "string" ? name : holeFor(call.written(0) ?? "?");
       spark.sql(call, `USE ${method === "setCurrentCatalog" ? "CATALOG " : ""}${target}`, undefined);

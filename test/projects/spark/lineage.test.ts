@@ -304,6 +304,19 @@ test("a Delta table's clone is a copy", async () => {
   assert.deepEqual(into(tableEdges(document)), ["a -> t", "b -> /u"]);
 });
 
+test("the catalog's createTable declares columns and a location", async () => {
+  const { nodes } = await script(
+    `spark.catalog.createTable("a", "/it's", schema="id INT, at DATE")\nspark.table("a").write.saveAsTable("t")`,
+  );
+  assert.deepEqual(
+    nodes.map(({ name, columns, location }) => [name, columns, location]),
+    [
+      ["a", ["id", "at"], "/it's"],
+      ["t", ["id", "at"], undefined],
+    ],
+  );
+});
+
 test("a streaming table has the columns of all its flows", async () => {
   const flow = (source) =>
     `import dlt\n@dlt.append_flow(target="t")\ndef ${source}(): return dlt.read_stream("${source}")\n`;
