@@ -305,13 +305,14 @@ test("a Delta table's clone is a copy", async () => {
 });
 
 test("the catalog's createTable declares columns and a location", async () => {
-  const { nodes } = await script(
-    `spark.catalog.createTable("a", "/it's", schema="id INT, at DATE")\nspark.table("a").write.saveAsTable("t")`,
-  );
+  const { nodes } = await traced({
+    "job.py": `spark.catalog.createTable("made", "/it's", schema="id INT, at DATE")
+spark.table("made").write.saveAsTable("t")`,
+  });
   assert.deepEqual(
     nodes.map(({ name, columns, location }) => [name, columns, location]),
     [
-      ["a", ["id", "at"], "/it's"],
+      ["made", ["id", "at"], "/it's"],
       ["t", ["id", "at"], undefined],
     ],
   );
