@@ -68,6 +68,8 @@ export interface Syntax {
   definitionsMatchByName: boolean;
   /** A statement may follow another with no semicolon. */
   optionalSemicolons: boolean;
+  /** `->>` chains two statements. With `guess`, only before a word that starts one. */
+  flows: boolean | "guess";
   /** `DECLARE a int; b int; BEGIN` */
   declareSections: boolean;
   /** Inside a query a variable is `:x`, so a bare `x` is always a column. */
@@ -126,6 +128,7 @@ const STANDARD: Syntax = {
   updatableCtes: false,
   definitionsMatchByName: false,
   optionalSemicolons: false,
+  flows: false,
   declareSections: false,
   colonVariables: false,
   variablesHideColumns: false,
@@ -207,6 +210,7 @@ const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
     pivotNames: "a, or a_s among several",
     updatableCtes: true,
     optionalSemicolons: true,
+    flows: "guess",
     declareSections: true,
   },
   databricks: SPARK,
@@ -225,6 +229,7 @@ const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
     pivotNames: "'a'_s",
     declareSections: true,
     colonVariables: true,
+    flows: true,
     use: "catalog",
     renameKeepsSchema: false,
   },

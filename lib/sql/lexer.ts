@@ -11,6 +11,8 @@ const URL_REST = /:\/\/[^\s;]*/y;
 const BRACKET_NAME = /\[[\p{L}_#][\p{L}\d_ #$%/-]{0,127}\]/uy;
 const REST_OF_BATCH_END = /[ \t]*(?:\d+[ \t]*)?;?[ \t]*(?:--.*)?(?:\r?\n|$)/y;
 const DELIMITER = /[ \t]+([^\s'"]{1,16})[ \t]*(?=\r?\n|$)/y;
+const STATEMENT_AHEAD = /\s*(?:select|with|insert|update|delete|merge|create|alter|drop|show|call|copy)\s/iy;
+const JSON_KEY_AHEAD = /\s*['\d]/y;
 const STRING_PREFIX = /^(?:[benrxq]|br|rb|nq|_[a-z\d]+)$/;
 const WIDE_SPACE = /[\s\u200b]/;
 const SYMBOLS = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code));
@@ -194,6 +196,7 @@ class Lexer {
         return this.skipCopyData(this.statementStart, this.endStatement(Kind.Punctuation, at, at + 1));
       case 45: // -
         if (next === 45) return this.lineComment(at);
+        if (next === 62 && this.isFlow(at)) return this.endStatement(Kind.Flow, at, at + 3);
         break;
       case 47: // /
         if (next === 42) return this.blockComment(at);
@@ -267,6 +270,12 @@ class Lexer {
     if (bracketNames !== "guess") return bracketNames;
     const previous = this.tokens.words[this.tokens.count - 1];
     return previous !== "array" && previous !== ">" && !this.followsOperand(at) && this.matches(BRACKET_NAME, at);
+  }
+
+  private isFlow(at: number): boolean {
+    const { flows } = this.syntax;
+    if (flows === false || this.openBrackets.length > 0 || !this.text.startsWith("->>", at)) return false;
+    return flows === true ? !this.matches(JSON_KEY_AHEAD, at + 3) : this.matches(STATEMENT_AHEAD, at + 3);
   }
 
   private isHashComment(at: number): boolean {

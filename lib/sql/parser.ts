@@ -76,6 +76,8 @@ export class Parser extends Cursor {
   /** Outputs that aggregate, for GROUP BY ALL. */
   readonly aggregates: Output[] = [];
   readonly pathCandidates: PathCandidate[] = [];
+  /** For each earlier statement of a `->>` chain, the temporary table that holds its rows if it is a query. */
+  readonly flowResults: (string | undefined)[] = [];
   /** How many queries or writes the cursor is inside. */
   queryDepth = 0;
   /** At this `queryDepth`, an ON that no join is waiting for belongs to the MERGE. */

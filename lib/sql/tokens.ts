@@ -15,8 +15,10 @@ export const Kind = {
   BatchEnd: 8,
   /** A command to the client that runs SQL which is not in the file: `\gexec`. */
   ClientCommand: 9,
-  Unclosed: 10,
-  Jinja: 11,
+  /** `->>` between two statements. Its word is `;`. */
+  Flow: 10,
+  Unclosed: 11,
+  Jinja: 12,
 } as const;
 
 const MOST_SPARE_BYTES = 1_000_000;

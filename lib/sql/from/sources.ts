@@ -9,12 +9,14 @@ import type { Parser } from "../parser.ts";
 import { skipSample } from "../queries/clauses.ts";
 import { readSubquery, startsAnyQuery, startsSubquery } from "../queries/query.ts";
 import { readValues } from "../queries/values.ts";
+import { flowSource } from "../scripts/flow.ts";
 import { Kind } from "../tokens.ts";
 import { readChange, startsChange } from "../writes/change.ts";
 import { hideCandidates, readPathSource } from "./implicit-unnest.ts";
 import { readMatchRecognize } from "./match-recognize.ts";
 import { readPivot, startsPivot } from "./pivots.ts";
 import { readTableFunction, startsTableFunction } from "./table-functions.ts";
+import { readAttributes } from "./unnest.ts";
 
 const VERSIONS = words("version timestamp system_time system_version snapshot");
 const TABLE_HINTS = words("nolock readuncommitted updlock holdlock rowlock tablock tablockx readpast index");
@@ -49,6 +51,7 @@ function readBareSource(p: Parser, before: Source[], lateral: boolean): Source {
     source = readChangedRows(p, 3);
   else if (p.peek() === "(" && /^(?:stream|only|live|snapshot)$/.test(p.word)) source = readEnclosedTable(p);
   else if (p.word === "table" && p.peek() === "(" && isComputedName(p)) source = tableSource(readComputedName(p));
+  else if (p.word === "unpivot" && p.isName(1) && p.peek(2) === ".") return readAttributes(p);
   else if (startsTableFunction(p)) return readTableFunction(p);
   else return readNamedSource(p, before);
   skipTableOptions(p);
@@ -93,7 +96,7 @@ function readChangedRows(p: Parser, opening: number): Source {
 
 function readNamedSource(p: Parser, before: Source[]): Source {
   const table = readTableName(p);
-  let source: Source = tableSource(table);
+  let source: Source = flowSource(p, table) ?? tableSource(table);
   if (table.name === "dual" || table.name === "sys.dual" || table.name === "sysibm.sysdummy1") {
     source = querySource(selectOf([], []), table.line);
   } else {

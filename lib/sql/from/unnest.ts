@@ -1,4 +1,6 @@
 import type { Expression, Projection, QuerySource } from "../../model/query.ts";
+import { readExpression } from "../expressions/expression.ts";
+import { Terms } from "../expressions/terms.ts";
 import { AFTER_TABLE } from "../keywords.ts";
 import { selectOf } from "../lowering.ts";
 import { isBareAlias } from "../names.ts";
@@ -22,6 +24,16 @@ export function elementSource(array: Expression, alias: string | undefined, offs
         ];
   if (offset !== undefined) outputs.push({ ...array, name: offset });
   return lateralSource(outputs, line, alias);
+}
+
+/** Redshift's `UNPIVOT t.doc AS value AT name` gives a row for each attribute of an object. */
+export function readAttributes(p: Parser): QuerySource {
+  p.expect("unpivot");
+  const terms = new Terms(p);
+  const print = readExpression(p, terms);
+  const object = terms.computed(p.textFrom(terms.first - 1), print);
+  p.take("as");
+  return elementSource(object, p.name(), p.take("at") ? p.name() : undefined);
 }
 
 /** `WITH OFFSET AS position` */

@@ -1,5 +1,5 @@
-import type { Cte, Query, WithClause } from "../../model/query.ts";
-import { constantOutput } from "../lowering.ts";
+import type { ColumnPath, Cte, Output, Query, WithClause } from "../../model/query.ts";
+import { columnOutput, constantOutput, querySource, selectOf, tableSource } from "../lowering.ts";
 import { readColumnList } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { readChange, startsChange } from "../writes/change.ts";
@@ -33,20 +33,44 @@ function readCte(p: Parser): Cte {
   return cte;
 }
 
-/** `SEARCH DEPTH FIRST BY a SET seq` and `CYCLE a SET looped USING path` add columns that the engine fills. */
+/** `SEARCH DEPTH FIRST BY a SET seq` and `CYCLE a SET looped USING path` add columns that the engine makes from `a`. */
 function readSearchOrCycle(p: Parser, cte: Cte): void {
   const first = p.at;
   const line = p.line();
-  while (!p.is("set") && !p.is("restrict")) p.skip();
+  if (!p.take("cycle")) while (!p.take("by")) p.skip();
+  const keys: ColumnPath[] = [];
+  do keys.push([cte.name, p.name()]);
+  while (skipOrdering(p));
   if (p.take("restrict")) return;
-  p.next();
+  p.expect("set");
   const added = [p.name()];
   if (p.take("to")) p.next(3);
   if (p.take("using")) added.push(p.name());
-  const branches: Query[] = cte.query.kind === "set" ? cte.query.branches : [cte.query];
-  for (const name of added) {
-    cte.columns?.push(name);
-    const output = constantOutput(name, p.textFrom(first), line);
-    for (const branch of branches) if (branch.kind === "select") branch.outputs.push(output);
+  if (cte.query.kind !== "set") p.refuse("SEARCH and CYCLE need a CTE that is a UNION");
+  p.wrap();
+  const made = added.map((name) => constantOutput(name, p.textFrom(first), line));
+  addKeyedColumns(cte, cte.query.branches, made, keys);
+}
+
+/** A later branch reads the keys from the CTE. In the first, that name would mean a table, so it is wrapped instead. */
+function addKeyedColumns(cte: Cte, branches: Query[], made: Output[], keys: ColumnPath[]): void {
+  const line = made[0]?.line ?? 1;
+  const { name, columns } = cte;
+  const keyOutputs = keys.map((key) => columnOutput(key, line));
+  for (const [index, branch] of branches.entries()) {
+    if (index === 0) {
+      const anchor = { ...querySource(branch, line), alias: name, ...(columns && { columns: [...columns] }) };
+      branches[0] = selectOf([anchor], [{ star: true, line }, ...made.map((output) => ({ ...output, refs: keys }))]);
+    } else if (branch.kind === "select") {
+      const subqueries = [selectOf([tableSource({ name, line })], keyOutputs)];
+      branch.outputs.push(...made.map((output) => ({ ...output, subqueries })));
+    }
   }
+  columns?.push(...made.map((output) => output.name ?? ""));
+}
+
+/** Passes over Oracle's `DESC NULLS LAST`, and says whether another key follows. */
+function skipOrdering(p: Parser): boolean {
+  while (/^(?:asc|desc|nulls|first|last)$/.test(p.word)) p.next();
+  return p.take(",");
 }

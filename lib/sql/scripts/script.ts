@@ -2,6 +2,7 @@ import { Unreadable } from "../cursor.ts";
 import { STATEMENT_WORDS } from "../keywords.ts";
 import { Block, type Parser } from "../parser.ts";
 import { Kind } from "../tokens.ts";
+import { passResultOn } from "./flow.ts";
 import { endsSkipping } from "./skipping.ts";
 import { readStatement } from "./statement.ts";
 
@@ -25,6 +26,7 @@ export function readStatements(p: Parser): void {
       if (p.block.outer === block) p.block = block;
       recover(p, error, first);
     }
+    passResultOn(p);
     p.flushStatement();
     if (block.isOneStatement && block.outer && !p.continues) p.block = block.outer;
   }
