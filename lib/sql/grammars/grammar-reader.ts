@@ -12,6 +12,8 @@ const MOST_NESTING = 3;
 const MOST_PREFIXES = 8;
 /** Tokens of one file that a grammar gets, being far slower than our reader. Each level of nesting counts fourfold. */
 const MOST_TOKENS_IN_FILE = 20_000;
+/** Starting a grammar costs as much as reading this many tokens. */
+const TOKENS_TO_START = 30;
 
 /** Some grammars read these as something else, or drop them from the tree. */
 const MISREAD = words("natural recursive lateral straight_join into minus top [ { : ? :: -> interval");
@@ -42,7 +44,7 @@ function measure(p: Parser): { end: number; selects: number[]; cost: number } | 
   const selects: number[] = [];
   let nesting = 0;
   let prefixes = 0;
-  let cost = 0;
+  let cost = TOKENS_TO_START;
   for (let at = p.at; at < p.at + MOST_TOKENS; at++) {
     const word = p.wordAt(at);
     const kind = p.tokens.kinds[at] ?? Kind.End;
