@@ -78,8 +78,6 @@ export interface Syntax {
   variablesHideColumns: boolean;
   /** In `a, b JOIN c`, the join is between `b` and `c` alone. */
   looseCommas: boolean;
-  /** `* EXCEPT (a)` fails where there is no `a`. Not so in `generic`, which also spells a DataFrame's drop. */
-  strictStars: boolean;
   /** What a one-part name after USE is. */
   use: "schema" | "catalog";
   /** `ALTER TABLE s.a RENAME TO b` leaves the table in `s`. */
@@ -133,7 +131,6 @@ const STANDARD: Syntax = {
   colonVariables: false,
   variablesHideColumns: false,
   looseCommas: false,
-  strictStars: true,
   use: "schema",
   renameKeepsSchema: true,
   grammar: "postgresql",
@@ -193,7 +190,6 @@ const MYSQL: Partial<Syntax> = {
 
 const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
   generic: {
-    strictStars: false,
     lateralAliases: true,
     backslashEscapes: "guess",
     dollarQuotes: true,

@@ -148,6 +148,17 @@ test("a star over unknown columns loses a column only where the code shows it", 
   assert.deepEqual([moved.breaking, moved.incomplete.length > 0], [false, true]);
 });
 
+test("a dropped column breaks a star that excepts it, and a filter that an alias cannot answer", async () => {
+  const first = async (reader, dialect) => {
+    const base = { "headwater.yaml": `dialect: ${dialect}`, "s.sql": "SELECT a, x FROM ext", "t.sql": reader };
+    return headlines(await compare({ "s.sql": "SELECT a FROM ext" }, base))[0];
+  };
+  const filter = "SELECT a + 1 AS x FROM s WHERE x > 0";
+  assert.equal(await first("SELECT * EXCEPT (x) FROM s", "generic"), "breaking: column s.x removed");
+  assert.equal(await first(filter, "postgres"), "breaking: column s.x removed");
+  assert.match(await first(filter, "snowflake"), /^changed/);
+});
+
 test("a removed or renamed table breaks its readers", async () => {
   assert.equal(headlines(await compare({ "wide.sql": null }))[0], "breaking: table wide removed");
   const [change] = (await compare({ "wide.sql": null, "broad.sql": BASE["wide.sql"] })).changes;

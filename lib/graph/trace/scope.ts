@@ -36,7 +36,7 @@ export interface Resolved {
   columns: readonly Column[];
   /** Whether it is the column itself, and not a field of it or a whole row. */
   plain: boolean;
-  /** It was given to a source of unknown columns because the known ones lack it. */
+  /** The known sources lack it, so it was given to one of unknown columns, or to an alias that the engine may refuse. */
   assumed?: boolean;
   /** What it means instead if it is not a column, but the table of that name. */
   row?: readonly Column[];
@@ -174,7 +174,8 @@ function resolveBare(innermost: Scope, name: string): Resolved | undefined {
     const found = candidates(scope.sources, name, scope.reading === "outputs");
     if (found.sureness === Sureness.known) return plain(oneOf(name, found));
     const isPossible = found.sureness === Sureness.possible;
-    if (alias && (!isPossible || (!alias.shadows && scope.reading === "grouping"))) return plain(alias.column);
+    if (alias && (!isPossible || (!alias.shadows && scope.reading === "grouping")))
+      return plain(alias.column, scope.reading === "where" && !scope.lateralAliases);
     if (alias && !alias.shadows && scope.lateralAliases) {
       const rivals = found.holders.map(labelOf).join(" or ");
       return plain(
