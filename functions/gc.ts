@@ -1,5 +1,5 @@
+import { batches } from "../lib/model/batches.ts";
 import { EXTRACTOR_VERSION } from "../lib/projects/extract.ts";
-import { batches } from "../lib/stores/batches.ts";
 import { Problem } from "./problem.ts";
 import { graphId } from "./query/load-graph.ts";
 import type { Services } from "./services.ts";

@@ -1,6 +1,6 @@
 import pMap from "p-map";
+import { batches } from "../../lib/model/batches.ts";
 import { decodeRecord, EXTRACTOR_VERSION, type FileRecord } from "../../lib/projects/extract.ts";
-import { batches } from "../../lib/stores/batches.ts";
 import { extractSource } from "../extract/records.ts";
 import { FEW_AT_ONCE } from "../limits.ts";
 import { Problem, StillExtracting } from "../problem.ts";

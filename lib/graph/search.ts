@@ -1,5 +1,6 @@
 import { compareText } from "../model/collections.ts";
 import type { Search, SearchKind, SearchQuery } from "../model/explorer.ts";
+import { lastPart } from "../model/names.ts";
 import type { Graph } from "./graph.ts";
 
 const DEFAULT_LIMIT = 10;
@@ -48,10 +49,6 @@ function rankOf(words: string[], name: string, description = ""): number | undef
   if (at < 0) return 4;
   if (at === 0) return 1;
   return /[^\p{L}\p{N}]/u.test(own.charAt(at - 1)) ? 2 : 3;
-}
-
-function lastPart(name: string): string {
-  return name.slice(name.lastIndexOf(".") + 1);
 }
 
 function matchTables(graph: Graph, words: string[]): Match<Search["tables"][number]>[] {

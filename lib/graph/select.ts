@@ -1,6 +1,7 @@
 import { at } from "../model/collections.ts";
 import type { DagQuery } from "../model/documents.ts";
 import { HeadwaterError, unknownName } from "../model/errors.ts";
+import { lastPart } from "../model/names.ts";
 import { digraphOf, reachable, reversed } from "./digraph.ts";
 import type { GraphTask, TaskGraph } from "./graph.ts";
 import { runningTasks } from "./roll-up.ts";
@@ -68,10 +69,7 @@ function named(graph: TaskGraph, body: string): { tasks: number[]; readers: numb
             : [
                 (task) => [task.name, ...(task.aliases ?? []), ...tableNames(task.writes)],
                 (task) => [task.group, task.pipeline],
-                (task) =>
-                  [task.name, task.group, ...tableNames(task.writes)].map((name) =>
-                    name.slice(name.lastIndexOf(".") + 1),
-                  ),
+                (task) => [task.name, task.group, ...tableNames(task.writes)].map((name) => lastPart(name)),
                 (task) => pathsOf(graph, task),
               ];
   const where = (namesOf: (task: GraphTask) => readonly string[]): number[] =>

@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { lastPart } from "./names.ts";
 
 /** The call or its input is unusable: exit 2 on the command line, 400 or 404 over HTTP. */
 export class HeadwaterError extends Error {
@@ -18,8 +19,7 @@ export function nearest(wanted: string, candidates: Iterable<string>): string[] 
   const scored: [number, string][] = [];
   for (const candidate of new Set(candidates)) {
     const name = candidate.toLowerCase();
-    const lastPart = name.slice(name.lastIndexOf(".") + 1);
-    const edits = Math.min(distance(typed, name), distance(typed, lastPart) + 0.5);
+    const edits = Math.min(distance(typed, name), distance(typed, lastPart(name)) + 0.5);
     if (edits <= tolerance) scored.push([edits, candidate]);
     else if (typed.length > 2 && (name.includes(typed) || typed.endsWith(`.${name}`))) {
       scored.push([tolerance + 1, candidate]);

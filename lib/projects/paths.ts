@@ -13,3 +13,13 @@ export function* foldersAbove(path: string): Generator<string> {
     yield folder;
   }
 }
+
+/** Without `.` and `..`, unless it leads out of the top folder. */
+export function normalised(path: string): string {
+  const parts: string[] = [];
+  for (const part of path.split(/[\\/]/)) {
+    if (part === ".." && parts.length && parts.at(-1) !== "..") parts.pop();
+    else if (part && part !== ".") parts.push(part);
+  }
+  return parts.join("/");
+}

@@ -1,6 +1,7 @@
 import { AMBIGUOUS, cell, Field, hasBit, isIndirect, kindOf, ROW_KINDS } from "../graph/edge-rows.ts";
 import { type Graph, NONE } from "../graph/graph.ts";
 import { pageOf } from "../graph/page.ts";
+import { batches } from "../model/batches.ts";
 import { at } from "../model/collections.ts";
 import { ByteWriter, bytesOf } from "./byte-writer.ts";
 
@@ -30,20 +31,15 @@ export function* projectJson(graph: Graph): Generator<Uint8Array> {
       if (out.isFull) yield out.take();
     }
   }
-  yield* list('{"nodes":[', batches(nodes), addObjects);
+  yield* list('{"nodes":[', batches(nodes, ITEMS_PER_STRING), addObjects);
   yield* list('],"tables":[', tables, addEdge);
   yield* list('],"columns":[', columns, addEdge);
   yield* list('],"indirect":[', indirect, addEdge);
-  yield* list('],"untraced":[', batches(untraced), addObjects);
-  yield* list('],"diagnostics":[', batches(diagnostics), addObjects);
+  yield* list('],"untraced":[', batches(untraced, ITEMS_PER_STRING), addObjects);
+  yield* list('],"diagnostics":[', batches(diagnostics, ITEMS_PER_STRING), addObjects);
   out.add(bytesOf("]}\n"));
   yield out.take();
 }
-
-const batches = (items: readonly object[]): object[][] =>
-  Array.from({ length: Math.ceil(items.length / ITEMS_PER_STRING) }, (_, batch) =>
-    items.slice(batch * ITEMS_PER_STRING, (batch + 1) * ITEMS_PER_STRING),
-  );
 
 /** Gives the bytes of the text that an index, or NONE, stands for. Each is encoded only once. */
 function encoder(count: number, textOf: (index: number) => string): (index: number) => Uint8Array {

@@ -1,4 +1,5 @@
 /** Builders for the few shapes that richer syntax is lowered to. */
+import { lastPart } from "../model/names.ts";
 import type { Clause, ColumnPath, Output, Projection, Query, Select, Source, TableSource } from "../model/query.ts";
 import type { TableMention } from "../model/script.ts";
 import { hashOf, mix } from "./fingerprint.ts";
@@ -38,7 +39,7 @@ export function addPrint(query: Query, print: number): void {
 
 /** The name by which a source's columns are qualified. */
 export function qualifierOf(source: Source): string | undefined {
-  return source.alias ?? (source.kind === "table" ? source.name.slice(source.name.lastIndexOf(".") + 1) : undefined);
+  return source.alias ?? (source.kind === "table" ? lastPart(source.name) : undefined);
 }
 
 export function nameOf(output: Output): string | undefined {

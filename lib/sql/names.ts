@@ -21,10 +21,6 @@ export function mentionOf({ name, line, path }: TableMention): TableMention {
   return path ? { name, line, path } : { name, line };
 }
 
-export function lastPart(name: string): string {
-  return name.slice(name.lastIndexOf(".") + 1);
-}
-
 /** A table's name, a storage path, or `IDENTIFIER('name')`. */
 export function readTableName(p: Parser): TableName {
   const line = p.line();

@@ -1,4 +1,4 @@
-import { batches } from "./batches.ts";
+import { batches } from "../model/batches.ts";
 import { withLargeRecords } from "./large-records.ts";
 import type { Listed, ObjectStore, RecordStore } from "./store.ts";
 

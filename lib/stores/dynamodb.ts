@@ -7,8 +7,8 @@ import {
   type WriteRequest,
 } from "@aws-sdk/client-dynamodb";
 import pMap from "p-map";
+import { batches } from "../model/batches.ts";
 import { attempts } from "./backoff.ts";
-import { batches } from "./batches.ts";
 import { withLargeRecords } from "./large-records.ts";
 import type { ObjectStore, RecordStore } from "./store.ts";
 

@@ -1,6 +1,6 @@
+import { batches } from "../model/batches.ts";
 import { messageOf } from "../model/errors.ts";
 import { attempts } from "./backoff.ts";
-import { batches } from "./batches.ts";
 import type { Condition, ObjectStore } from "./store.ts";
 
 interface R2Object {

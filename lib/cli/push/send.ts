@@ -10,8 +10,8 @@ import {
 } from "../../../functions/ingest/protocol.ts";
 import { LIMITS } from "../../../functions/limits.ts";
 import type { Progress } from "../../../functions/problem.ts";
+import { batches } from "../../model/batches.ts";
 import { HeadwaterError } from "../../model/errors.ts";
-import { batches } from "../../stores/batches.ts";
 import { call, pause, type Remote } from "./connection.ts";
 
 /** Even if nothing in it compresses, a batch stays under Lambda's 6 MB, which counts the body as base64. */

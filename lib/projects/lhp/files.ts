@@ -4,7 +4,7 @@ import { textReader } from "../../readers/text.ts";
 import { childOf, lineAt, type YamlDocument, yamlReader } from "../../readers/yaml.ts";
 import type { KeyPath } from "../../yaml/mapping.ts";
 import type { LinkContext, Project } from "../format.ts";
-import { folderOf } from "../paths.ts";
+import { folderOf, normalised } from "../paths.ts";
 import { type LhpRecord, lhpYamlReader } from "./reader.ts";
 
 const SHAPE_NAMES = new Map<string | null, string>([
@@ -112,13 +112,4 @@ export class ProjectFiles {
     if (file !== this.turn) this.shared.add(file);
     return file;
   }
-}
-
-function normalised(path: string): string {
-  const parts: string[] = [];
-  for (const part of path.split(/[\\/]/)) {
-    if (part === ".." && parts.length && parts.at(-1) !== "..") parts.pop();
-    else if (part && part !== ".") parts.push(part);
-  }
-  return parts.join("/");
 }

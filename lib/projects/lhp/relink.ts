@@ -1,3 +1,4 @@
+import { lastPart } from "../../model/names.ts";
 import type { TableRef } from "../../model/task.ts";
 import type { LinkContext, LinkMemory, Project } from "../format.ts";
 import { type LinkedParts, linkParts } from "./link-parts.ts";
@@ -84,10 +85,7 @@ type Maker = Pick<Part, "file" | "isInstance" | "flowgroups" | "sideTables">;
 
 const byFile = (parts: readonly Maker[]): Map<string, Maker> => new Map(parts.map((part) => [part.file, part]));
 
-/** However a name is matched to a view or table, its last part stays. */
-const lastPart = (name: string): string => name.slice(name.lastIndexOf(".") + 1);
-
-/** The last parts of the names that may mean something else now. */
+/** The names that may mean something else now, by their last parts, which stay however a name is matched. */
 function movedNames(...versions: [Maker | undefined, Maker | undefined]): string[] {
   const [was, is] = versions.map((part) =>
     JSON.stringify([

@@ -1,5 +1,5 @@
 import { isMapping, type Mapping, mappingOf, textOf } from "../../yaml/mapping.ts";
-import { applyChanges } from "./changes.ts";
+import { applyChanges } from "./cdc.ts";
 import { kafkaTopic } from "./loads.ts";
 import { sourceNames } from "./namespace.ts";
 import { runInlinePython, runPythonFile } from "./python-body.ts";

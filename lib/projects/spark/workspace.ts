@@ -1,19 +1,10 @@
 import { append } from "../../model/collections.ts";
 import { walk } from "../../python/syntax.ts";
-import { folderOf, foldersAbove } from "../paths.ts";
+import { folderOf, foldersAbove, normalised } from "../paths.ts";
 import type { SparkFile } from "./cells.ts";
 import { importsIn } from "./outline.ts";
 
 export type Workspace = ReadonlyMap<string, SparkFile>;
-
-function normalised(path: string): string {
-  const parts: string[] = [];
-  for (const part of path.split("/")) {
-    if (part === "..") parts.pop();
-    else if (part !== "." && part !== "") parts.push(part);
-  }
-  return parts.join("/");
-}
 
 /** The notebook that `%run` names. An absolute path starts somewhere above the repository. */
 export function notebookAt(files: Workspace, path: string, from: string): string | undefined {

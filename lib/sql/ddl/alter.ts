@@ -1,15 +1,8 @@
+import { lastPart } from "../../model/names.ts";
 import type { TableMention, Write } from "../../model/script.ts";
 import { words } from "../keywords.ts";
 import { selectAll, tableSource } from "../lowering.ts";
-import {
-  lastPart,
-  mentionOf,
-  nameFromText,
-  readColumnList,
-  readDottedName,
-  readTableName,
-  skipToComma,
-} from "../names.ts";
+import { mentionOf, nameFromText, readColumnList, readDottedName, readTableName, skipToComma } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { readQuery, startsAnyQuery } from "../queries/query.ts";
 import { readRoutine, readTrigger } from "../scripts/routines.ts";

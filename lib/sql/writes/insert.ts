@@ -1,10 +1,11 @@
+import { lastPart } from "../../model/names.ts";
 import type { Output, Query, Select } from "../../model/query.ts";
 import type { Write } from "../../model/script.ts";
 import { readClause } from "../expressions/expression.ts";
 import { skipTableOptions } from "../from/sources.ts";
 import { words } from "../keywords.ts";
 import { addClause, qualifierOf, querySource, selectOf } from "../lowering.ts";
-import { lastPart, pathName, readColumnList, readTableName } from "../names.ts";
+import { pathName, readColumnList, readTableName } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { startsAnyQuery } from "../queries/query.ts";
 import { readTop } from "../queries/select.ts";

@@ -1,3 +1,4 @@
+import { lastPart } from "../../model/names.ts";
 import type { Clause, Projection, Select, Source } from "../../model/query.ts";
 import type { Write } from "../../model/script.ts";
 import { readClause } from "../expressions/expression.ts";
@@ -5,7 +6,7 @@ import { readStar } from "../expressions/stars.ts";
 import { readFrom } from "../from/joins.ts";
 import { readSource } from "../from/sources.ts";
 import { qualifierOf, selectOf } from "../lowering.ts";
-import { lastPart, readColumnList } from "../names.ts";
+import { readColumnList } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { readTop } from "../queries/select.ts";
 import { readRow } from "../queries/values.ts";

@@ -1,10 +1,10 @@
+import { lastPart } from "../../model/names.ts";
 import type { Output, Select, Source } from "../../model/query.ts";
 import { readClause } from "../expressions/expression.ts";
 import { resolveImplicitUnnests } from "../from/implicit-unnest.ts";
 import { readFrom } from "../from/joins.ts";
 import { words } from "../keywords.ts";
 import { addClause, selectOf } from "../lowering.ts";
-import { lastPart } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { readQueryTail } from "../queries/clauses.ts";
 import { readTop } from "../queries/select.ts";

@@ -1,0 +1,2 @@
+/** `sales.orders` ends in `orders`. */
+export const lastPart = (name: string): string => name.slice(name.lastIndexOf(".") + 1);
