@@ -27,17 +27,22 @@ export async function traceProject(dir: string, flags: ProjectFlags): Promise<Gr
   );
 }
 
-/** A folder's graph, as far as a DAG needs. */
-export async function taskGraphOf(dir: string, flags: ProjectFlags): Promise<TaskGraph> {
+/** A folder's tasks and tables, with no column traced. */
+export const taskGraphOf = (dir: string, flags: ProjectFlags): Promise<TaskGraph> => linkFolder(dir, flags, false);
+
+/** Quicker after an edit, but only for a DAG: tasks may lack their descriptions, and tables all but their names. */
+export const dagGraphOf = (dir: string, flags: ProjectFlags): Promise<TaskGraph> => linkFolder(dir, flags, true);
+
+async function linkFolder(dir: string, flags: ProjectFlags, outlinesWillDo: boolean): Promise<TaskGraph> {
   const project = await openProject(dir, flags);
   if (flags.refresh) return linkTasks(project.takeRecords(), project.options);
   const file = cacheFileFor(dir, "tasks");
   const kept = existsSync(file) && readGraph(file, inputsOf(project));
   if (kept) return kept;
-  const memory = linkMemory(dir, project.versionOf);
+  const memory = outlinesWillDo ? linkMemory(dir, project.versionOf) : undefined;
   const graph = await linkTasks(project.records(), project.options, memory);
   // A format that links only what changed takes less time than storing the graph would.
-  return memory.wasAsked ? graph : keep({ ...graph, ...NO_COLUMNS }, file, inputsOf(project));
+  return memory?.wasAsked ? graph : keep({ ...graph, ...NO_COLUMNS }, file, inputsOf(project));
 }
 
 const inputsOf = (project: LocalProject): string => `${LINKER_VERSION} ${project.digest()}`;

@@ -1,13 +1,15 @@
 import { createHash } from "node:crypto";
 import { type Stats, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { messageOf } from "../model/errors.ts";
 import type { Options } from "../model/options.ts";
 import { extract, type FileRecord, memoryBudget, packRecord } from "../projects/extract.ts";
 import { decoded, decodedOnUse } from "./decode-record.ts";
 import { type FolderFile, scanFolder } from "./folder.ts";
 import { optionsFrom, type ProjectFlags } from "./project-flags.ts";
+import { projectRoot } from "./project-root.ts";
 import { type CachedFile, openRecordCache } from "./record-cache.ts";
-import { progress } from "./terminal.ts";
+import { note, progress } from "./terminal.ts";
 
 export interface LocalProject {
   options: Options;
@@ -37,6 +39,9 @@ const UNREADABLE = "-";
 export async function openProject(dir: string, flags: ProjectFlags): Promise<LocalProject> {
   const options = optionsFrom(flags);
   const files = await scanFolder(dir, options);
+  const root = projectRoot(dir);
+  if (resolve(root) !== resolve(dir))
+    note(`${dir} is read without the Lakehouse Plumber project around it, in ${root}`);
   const cache = openRecordCache(dir, flags.refresh ?? false);
   const { opened, extracted } = await openFiles(files, cache.files);
   cache.update([...opened.values()].filter(({ key }) => key !== UNREADABLE));

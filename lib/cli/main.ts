@@ -21,11 +21,14 @@ const COMMANDS = new Map<string, () => Promise<{ register(program: Command): voi
   ["gc", () => import("./commands/gc.ts")],
 ]);
 
-// A reader such as `head` may stop early, and that is no fault.
+// A reader such as `head` may stop early. The command goes on, so that its exit code still tells what it found.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") process.stderr.write(`headwater: cannot write the result: ${error.message}\n`);
-  process.exit(error.code === "EPIPE" ? undefined : 2);
+  if (error.code === "EPIPE") return;
+  process.stderr.write(`headwater: cannot write the result: ${error.message}\n`);
+  process.exit(2);
 });
+// There is nowhere left to report this, and a lost log must not stop a server.
+process.stderr.on("error", () => {});
 
 try {
   const program = new Command("headwater")

@@ -7,11 +7,19 @@ export function print(text: string): void {
   if (text !== "" && !text.endsWith("\n")) process.stdout.write("\n");
 }
 
+/** Something that the user should know, on standard error. */
+export function note(text: string): void {
+  process.stderr.write(`headwater: ${oneLine(text)}\n`);
+}
+
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A result that is too large to hold at once. Each piece is written before the next is asked for. */
 export async function printPieces(pieces: Iterable<Uint8Array>): Promise<void> {
-  for (const piece of pieces) await new Promise((written) => process.stdout.write(piece, written));
+  for (const piece of pieces) {
+    const failure = await new Promise((written) => process.stdout.write(piece, written));
+    if (failure) return;
+  }
 }
 
 /** Diagnostics, on standard error. An error among them is a finding. */

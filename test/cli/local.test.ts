@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,7 +8,7 @@ import { after, test } from "node:test";
 import { cacheFileFor } from "../../lib/cli/cache-file.ts";
 import { openProject } from "../../lib/cli/local-project.ts";
 import { flowgroup, maker, view } from "../projects/lhp/project.ts";
-import { headwater, writeFiles } from "./running-server.ts";
+import { headwater, start, writeFiles } from "./running-server.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "headwater-local-"));
 after(() => rmSync(scratch, { recursive: true, force: true }));
@@ -53,6 +54,27 @@ test("a finding exits 1 with the result, and an unusable call exits 2 with no st
     assert.match(stderr, message);
     assert.doesNotMatch(stderr, /\n\s+at /);
   }
+});
+
+test("a reader that stops early changes no exit code", async () => {
+  const statusWithout = async (stream, ...args) => {
+    const { child } = start(args, { HEADWATER_CACHE_DIR: process.env.HEADWATER_CACHE_DIR });
+    child[stream].destroy();
+    return (await once(child, "close"))[0];
+  };
+  const broken = project({ ...FILES, "bad.sql": "SELECT (((" });
+  for (const format of ["json", "text"]) {
+    assert.equal(await statusWithout("stdout", "lineage", broken, "--format", format), 1);
+    assert.equal(await statusWithout("stdout", "lineage", project(), "--format", format), 0);
+  }
+  assert.equal(await statusWithout("stderr", "run", project(), "--", "true"), 0);
+});
+
+test("lineage in a folder of an LHP project says where the project is", async () => {
+  const dir = project({ "lhp.yaml": "name: p", "sql/a.sql": "SELECT x FROM s" });
+  const { status, stderr } = await run("lineage", join(dir, "sql"));
+  assert.deepEqual([status, stderr.endsWith(`project around it, in ${dir}\n`)], [0, true]);
+  assert.doesNotMatch((await run("lineage", dir)).stderr, /around it/);
 });
 
 test("only a changed file or dialect is read again, and --refresh reads all", async () => {

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 
 /** The built command, with none of this machine's CI, git or Headwater settings. */
-function start(args: string[], env: Record<string, string>, nodeFlags: string[] = []) {
+export function start(args: string[], env: Record<string, string>, nodeFlags: string[] = []) {
   const child = spawn(process.execPath, [...nodeFlags, CLI, ...args], { env: { PATH: process.env.PATH, ...env } });
   const output = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"] as const) {

@@ -10,11 +10,12 @@ import { exampleFolder } from "../projects/example-files.ts";
 const scratch = mkdtempSync(join(tmpdir(), "headwater-versions-"));
 after(() => rmSync(scratch, { recursive: true }));
 
-function docsVersion(...args) {
+function headwater(...args) {
   const main = fileURLToPath(new URL("../../lib/cli/main.ts", import.meta.url));
   const env = { ...process.env, XDG_STATE_HOME: join(scratch, "state"), HEADWATER_CACHE_DIR: join(scratch, "cache") };
-  return spawnSync(process.execPath, ["--import", "tsx", main, "docs-version", ...args], { env, encoding: "utf8" });
+  return spawnSync(process.execPath, ["--import", "tsx", main, ...args], { env, encoding: "utf8" });
 }
+const docsVersion = (...args) => headwater("docs-version", ...args);
 
 test("docs-version records outside the project and its cache, and --check records nothing", () => {
   const dir = join(scratch, "shop");
@@ -34,6 +35,19 @@ test("docs-version records outside the project and its cache, and --check record
   assert.deepEqual(run("--check"), [1, ...unchanged, "SALES.convert  v2  would change"]);
   assert.deepEqual(run(), [0, ...unchanged, "SALES.convert  v2  changed"]);
   assert.deepEqual(readdirSync(dir, { recursive: true }), before);
+});
+
+test("an LHP project's descriptions are all seen after its DAG was cached", () => {
+  const dir = join(scratch, "lakehouse");
+  cpSync(exampleFolder("lakehouse"), dir, { recursive: true });
+  assert.equal(headwater("dag", dir).status, 0);
+  assert.equal(docsVersion(dir).stdout, "gold.revenue.build  v1  new\n");
+
+  const flowgroup = join(dir, "pipelines/3_gold/revenue.yaml");
+  writeFileSync(flowgroup, readFileSync(flowgroup, "utf8").replaceAll("description: ", "description: New "));
+  assert.equal(headwater("dag", dir).status, 0);
+  const { status, stdout } = docsVersion(dir, "--check");
+  assert.deepEqual([status, stdout], [1, "gold.revenue.build  v2  would change\n"]);
 });
 
 test("damaged versions under --state are refused and kept", () => {

@@ -9,10 +9,10 @@ import { blueprintTag } from "../../projects/lhp/attachment.ts";
 import { DAG_FORMATS, type DagFormat, renderDag } from "../../render/dag.ts";
 import type { JobOptions } from "../../render/lhp/jobs.ts";
 import { dagFileName, readJobConfig, save } from "../dag-files.ts";
-import { taskGraphOf } from "../local-graph.ts";
+import { dagGraphOf } from "../local-graph.ts";
 import { addProjectFlags, type ProjectFlags, wholeNumber } from "../project-flags.ts";
 import { projectRoot } from "../project-root.ts";
-import { print, report } from "../terminal.ts";
+import { note, print, report } from "../terminal.ts";
 
 interface Flags extends ProjectFlags, Pick<DagQuery, "level" | "select" | "exclude" | "pipeline"> {
   blueprint?: string;
@@ -67,7 +67,7 @@ async function run(dir: string, flags: Flags): Promise<void> {
   const root = projectRoot(dir);
   const { output, select, exclude, pipeline, blueprint } = flags;
   const config = flags.jobConfig === undefined ? undefined : await readJobConfig(root, flags.jobConfig);
-  const graph = await taskGraphOf(root, { ...flags, refresh: flags.refresh || !flags.cache });
+  const graph = await dagGraphOf(root, { ...flags, refresh: flags.refresh || !flags.cache });
   const level = levelOf(graph, { level: flags.level ?? (output === undefined ? undefined : "pipeline") });
   const query = {
     level,
@@ -119,8 +119,4 @@ async function emitJobs(
     note(`no job is made: ${error.message}`);
     process.exitCode = 1;
   }
-}
-
-function note(text: string): void {
-  process.stderr.write(`headwater: ${text}\n`);
 }

@@ -4,7 +4,7 @@ import { dag } from "../../graph/dag.ts";
 import { digraphOf, reachable } from "../../graph/digraph.ts";
 import { HeadwaterError } from "../../model/errors.ts";
 import { oneLine } from "../../render/escape.ts";
-import { taskGraphOf } from "../local-graph.ts";
+import { dagGraphOf } from "../local-graph.ts";
 import { addProjectFlags, type ProjectFlags, repeated } from "../project-flags.ts";
 import { report } from "../terminal.ts";
 
@@ -33,7 +33,7 @@ async function run(words: string[], flags: Flags): Promise<void> {
   if (extra.length > 0)
     throw new HeadwaterError("invalid", `one folder was expected before --, but ${extra[0]} follows ${dir}`);
 
-  const graph = await taskGraphOf(dir, flags);
+  const graph = await dagGraphOf(dir, flags);
   const { stages, nodes, diagnostics } = dag(graph, {
     level: "task",
     select: flags.select?.join(" "),
