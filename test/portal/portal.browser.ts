@@ -103,6 +103,25 @@ test("one more hop comes on request", async (t) => {
   assert.equal(await page.locator(".canvas:focus").count(), 1);
 });
 
+test("a hop is drawn only while the table that it starts from is", async (t) => {
+  const page = await visit(t, `${ORDERS}&depth=1`);
+  await button(page, "One more hop upstream of staging.orders").click();
+  await expectCards(page, AROUND_ORDERS);
+  await page.getByLabel("Direction").selectOption("downstream");
+  await expectCards(page, ["sales.orders", "mart.daily"]);
+});
+
+test("a hop from a table that another commit lacks does not spoil the others there", async (t) => {
+  const page = await visit(t, `${ORDERS}&depth=1`);
+  await button(page, "One more hop downstream of mart.daily").click();
+  await page.getByText("No table is downstream of mart.daily.").waitFor();
+  await page.getByLabel("Showing commit").selectOption(FIRST);
+  await expectCards(page, AROUND_ORDERS.slice(1, -1));
+  await button(page, "One more hop upstream of staging.orders").click();
+  await expectCards(page, AROUND_ORDERS.slice(0, -1));
+  assert.equal(await page.getByRole("alert").count(), 0);
+});
+
 test("the DAG opens from pipeline to group to task, and Back returns", async (t) => {
   const page = await visit(t, "#/shop/dag?level=pipeline");
   await expectCards(page, ["staging", "sales"]);

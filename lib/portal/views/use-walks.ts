@@ -2,6 +2,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { Lineage } from "../../model/documents.ts";
 import type { Side } from "../diagram/diagram.ts";
 import { mergeLineage } from "../diagram/merge-lineage.ts";
+import { Failure } from "../source/failure.ts";
 import { useSource } from "../source/source.ts";
 import { type Answer, useAnswer } from "../source/use-answer.ts";
 import type { Walk } from "./walk-controls.tsx";
@@ -13,10 +14,16 @@ interface Hop {
   direction: Side;
 }
 
+interface WalkedHop {
+  hop: Hop;
+  /** Absent where this commit has no such table. */
+  walk?: Lineage;
+}
+
 interface Walks {
   base: Answer<Lineage>;
   path: Answer<Lineage>;
-  hops: Answer<Lineage[]>;
+  hops: Answer<WalkedHop[]>;
   /** All of them as one. */
   walked?: Lineage;
   /** A walk had more edges than the limit. */
@@ -42,27 +49,41 @@ export function useWalks({ table, direction, depth, indirect, trace }: Walk): Wa
     () => trace && source.lineage({ ...trace, depth: finite(trace.depth), direction, indirect, limit }),
     [source, trace?.table, trace?.column, trace?.depth, direction, indirect],
   );
-  const hops = useAnswer(
-    () => Promise.all(asked.map((hop) => source.lineage({ ...hop, depth: 1, indirect, limit }))),
-    [source, asked, indirect],
-  );
+  const walkHop = async (hop: Hop): Promise<WalkedHop> => {
+    try {
+      return { hop, walk: await source.lineage({ ...hop, depth: 1, indirect, limit }) };
+    } catch (error) {
+      if (error instanceof Failure && error.status === 404) return { hop };
+      throw error;
+    }
+  };
+  const hops = useAnswer(() => Promise.all(asked.map(walkHop)), [source, asked, indirect]);
 
   const found = useMemo(() => {
-    const tableWalks = [base.latest, ...(hops.latest ?? [])].flatMap((walk) => walk ?? []);
-    const others = [...tableWalks.slice(1), ...(path.latest ? [path.latest] : [])];
+    const joined = joinedHops([base.latest, path.latest], hops.latest ?? []);
+    const others = [...joined.map(({ walk }) => walk), ...(path.latest ? [path.latest] : [])];
     const explored = exploredSides(base.latest, direction, depth);
-    for (const hop of asked.slice(0, hops.latest?.length ?? 0)) explored[hop.direction].add(hop.table);
-    const last = asked[(hops.latest?.length ?? 0) - 1];
-    const isDeadEnd = !hops.latest?.at(-1)?.tables.some((edge) => edge.source);
+    for (const { hop } of joined) explored[hop.direction].add(hop.table);
+    const last = joined.find(({ hop }) => hop === hops.latest?.at(-1)?.hop);
     return {
       walked: base.latest && mergeLineage(base.latest, others),
-      overflowed: [...tableWalks, path.latest].some((walk) => walk?.truncated && edgeCount(walk) >= limit),
-      deadEnd: isDeadEnd ? last : undefined,
+      overflowed: [base.latest, ...others].some((walk) => walk?.truncated && edgeCount(walk) >= limit),
+      deadEnd: last?.walk.tables.some((edge) => edge.source) ? undefined : last?.hop,
       mayHaveMore: (name: string, side: Side) => !explored[side].has(name),
     };
   }, [base.latest, hops.latest, path.latest]);
 
   return { base, path, hops, ...found, hop: (name, side) => setAsked([...asked, { table: name, direction: side }]) };
+}
+
+/** The hops that start at a drawn table. Another direction, depth or commit may have taken a hop's table away. */
+function joinedHops(walks: (Lineage | undefined)[], hops: WalkedHop[]): Required<WalkedHop>[] {
+  const drawn = new Set(walks.flatMap((walk) => walk?.nodes.map(({ name }) => name) ?? []));
+  return hops.flatMap(({ hop, walk }) => {
+    if (!walk || !drawn.has(hop.table)) return [];
+    for (const { name } of walk.nodes) drawn.add(name);
+    return { hop, walk };
+  });
 }
 
 function edgeCount({ tables, columns, indirect }: Lineage): number {
