@@ -168,6 +168,17 @@ test("a description's versions are listed, and a later push shows on coming back
   ]);
 });
 
+test("a repository's first push shows on coming back to the tab", async (t) => {
+  const [list, tables] = [await visit(t, "#/"), await visit(t, "#/fresh/tables")];
+  await list.getByRole("link", { name: /^shop/ }).waitFor();
+  await tables.getByRole("heading", { name: "Not found" }).waitFor();
+  await tables.waitForLoadState("networkidle");
+  await server.push("fresh", SHOP);
+  for (const page of [list, tables]) await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await tables.getByRole("link", { name: "mart.daily" }).waitFor();
+  await list.getByRole("link", { name: /^fresh/ }).waitFor();
+});
+
 test("impact draws what a branch breaks, and what a commit adds to the one before", async (t) => {
   const page = await visit(t, "#/shop/impact?ref=drop-amount");
   await expectLabels(page, ".card .row", [

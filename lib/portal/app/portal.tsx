@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { remoteSource } from "../source/remote-source.ts";
 import { headOf, listBranches } from "../source/repositories.ts";
 import type { Server } from "../source/server.ts";
@@ -13,6 +13,7 @@ import { RefPicker } from "./ref-picker.tsx";
 import { RepositoryList } from "./repository-list.tsx";
 import { stored } from "./stored.ts";
 import { TopBar } from "./top-bar.tsx";
+import { useReturn } from "./use-return.ts";
 
 /** It lasts as long as the tab, and is sent only in a header. */
 const keptToken = stored("sessionStorage", "headwater-token");
@@ -77,16 +78,12 @@ function TokenForm({ refusal, onToken }: { refusal: string | undefined; onToken(
 function Repository({ server, repo, onSignOut }: { server: Server; repo: string; onSignOut?(): void }): JSX.Element {
   const place = usePlace();
   const branches = useAnswer(() => listBranches(server, repo), [server, repo]);
-  // Coming back to the tab shows a push, or a saved file, that was made meanwhile.
-  useEffect(() => {
-    addEventListener("focus", branches.retry);
-    return () => removeEventListener("focus", branches.retry);
-  }, [branches.retry]);
+  useReturn(branches.retry);
   const head = branches.latest && headOf(branches.latest, place.ref);
   // The first questions go out before the head is known, and need not be asked again when it is.
-  const firstCommit = useRef<string | undefined>(undefined);
-  firstCommit.current ??= head?.commit;
-  const movedTo = head?.commit === firstCommit.current ? undefined : head?.commit;
+  const firstHead = useRef<{ commit?: string }>(null);
+  if (branches.value || branches.failure) firstHead.current ??= { commit: head?.commit };
+  const movedTo = head?.commit === firstHead.current?.commit ? undefined : head?.commit;
   const source = useMemo(() => remoteSource(server, repo, place.ref), [server, repo, place.ref, movedTo]);
 
   const heading = (

@@ -7,10 +7,12 @@ import { useAnswer } from "../source/use-answer.ts";
 import { State, Waiting } from "../views/states.tsx";
 import { count, dateOf, shortCommit } from "../wording.ts";
 import { go, hrefOf } from "./place.ts";
+import { useReturn } from "./use-return.ts";
 
 export function RepositoryList({ server }: { server: Server }): JSX.Element {
   const answer = useAnswer(() => listRepositories(server), [server]);
-  const repositories = answer.value;
+  useReturn(answer.retry);
+  const repositories = answer.latest;
   // Someone who has just arrived at a server with one repository has nothing to choose.
   const only = location.hash === "" && repositories?.length === 1 ? repositories[0] : undefined;
   useEffect(() => {
