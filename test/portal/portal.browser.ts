@@ -179,6 +179,38 @@ test("a repository's first push shows on coming back to the tab", async (t) => {
   await list.getByRole("link", { name: /^fresh/ }).waitFor();
 });
 
+test("the tables' filter keeps the focus on any page, and follows the URL", async (t) => {
+  const page = await visit(t, "#/hub/tables?page=2");
+  await page.getByText("Page 2 of 4").waitFor();
+  const filter = page.getByLabel("Filter the tables");
+  await filter.pressSequentially("report_299", { delay: 20 });
+  await page.getByRole("heading", { name: "1 table", exact: true }).waitFor();
+  assert.equal(await filter.inputValue(), "report_299");
+  await page.getByRole("link", { name: /^Tables/ }).click();
+  await page.getByRole("heading", { name: "301 tables" }).waitFor();
+  assert.equal(await filter.inputValue(), "");
+});
+
+test("the next page of tables opens at its top", async (t) => {
+  const page = await visit(t, "#/hub/tables");
+  await page.getByRole("link", { name: "Next" }).click();
+  await page.getByText("Page 2 of 4").waitFor();
+  await page.waitForFunction(() => document.querySelector("main").scrollTop === 0);
+});
+
+test("the DAG's selector keeps the focus when it is entered, and follows the URL", async (t) => {
+  const page = await visit(t, "#/shop/dag?level=pipeline");
+  await expectCards(page, ["staging", "sales"]);
+  const selector = page.getByLabel("Selector");
+  await selector.fill("sales");
+  await selector.press("Enter");
+  await expectCards(page, ["sales"]);
+  assert.equal(await page.locator(".selector:focus").count(), 1);
+  await page.goBack();
+  await expectCards(page, ["staging", "sales"]);
+  assert.equal(await selector.inputValue(), "");
+});
+
 test("impact draws what a branch breaks, and what a commit adds to the one before", async (t) => {
   const page = await visit(t, "#/shop/impact?ref=drop-amount");
   await expectLabels(page, ".card .row", [

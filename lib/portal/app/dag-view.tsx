@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { type Dag, LEVELS, type Level } from "../../model/documents.ts";
 import { GraphPanel } from "../canvas/graph-panel.tsx";
 import { Icon } from "../canvas/icons.tsx";
@@ -109,6 +109,8 @@ export function DagView({ scope, words, onChange }: DagViewProps): JSX.Element {
 
 function DagControls({ scope, level, words, onChange }: DagViewProps & { level: Level | undefined }): JSX.Element {
   const { pipeline, group, select } = scope;
+  const [typed, setTyped] = useState(select);
+  useLayoutEffect(() => setTyped(select), [select]);
   const onSelect = (text: string): void => onChange({ level, pipeline, select: text.trim() || undefined });
   return (
     <>
@@ -123,8 +125,8 @@ function DagControls({ scope, level, words, onChange }: DagViewProps & { level: 
         type="search"
         aria-label="Selector"
         placeholder="Selector, such as +orders"
-        key={select}
-        defaultValue={select}
+        value={typed ?? ""}
+        onInput={(event) => setTyped(event.currentTarget.value)}
         onChange={(event) => onSelect(event.currentTarget.value)}
       />
       {pipeline && (

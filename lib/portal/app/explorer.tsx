@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import { LEVELS } from "../../model/documents.ts";
 import type { Overview } from "../../model/explorer.ts";
 import { levelWords } from "../diagram/dag-diagram.ts";
@@ -40,6 +40,10 @@ export function Explorer({ name, source, heading, impactPage, onSignOut }: Explo
   useEffect(() => {
     document.title = [title, name, "Headwater"].filter(Boolean).join(" · ");
   }, [title, name]);
+  const main = useRef<HTMLElement>(null);
+  useEffect(() => {
+    main.current?.scrollTo(0, 0);
+  }, [view, place.table, place.page]);
 
   return (
     <SourceContext.Provider value={source}>
@@ -58,7 +62,7 @@ export function Explorer({ name, source, heading, impactPage, onSignOut }: Explo
         </nav>
         <SearchBox />
       </TopBar>
-      <main>
+      <main ref={main}>
         {overview ? <Page place={place} overview={overview} impactPage={impactPage} /> : <Waiting answer={answer} />}
       </main>
     </SourceContext.Provider>

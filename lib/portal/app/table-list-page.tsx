@@ -18,14 +18,14 @@ export function TableListPage(): JSX.Element {
   const answer = useAnswer(() => source.search({ q, kind: "table", ...pageAt(place) }), [source, q, place.page]);
   const found = answer.latest;
   return (
-    <div class="sheet" key={place.page}>
+    <div class="sheet">
       <header class="line-up">
         <h1>{found ? count(found.totals.tables, "table") : "Tables"}</h1>
         <input
           type="search"
           aria-label="Filter the tables"
           placeholder="Filter"
-          defaultValue={place.q}
+          value={place.q ?? ""}
           onInput={(event) => go({ repo, ref, view: "tables", q: event.currentTarget.value }, "replace")}
         />
       </header>
