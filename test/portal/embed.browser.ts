@@ -79,6 +79,11 @@ test("the element follows its attributes and its CSS properties", async (t) => {
   await page.getByText("It must be a whole number").waitFor();
 });
 
+test("the element finds its server from a script URL that has a query", async (t) => {
+  const page = await hostPage(t, element(`token="${await shortLivedToken()}"`).replace("embed.js", "embed.js?v=2"));
+  await expectCards(page, NEAR_ORDERS);
+});
+
 test("at 400 px, text keeps its size and a long name is whole and in view", async (t) => {
   const name = "norepinephrine_equivalent_dose";
   await server.push(

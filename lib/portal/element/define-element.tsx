@@ -11,7 +11,7 @@ export const TAG = "headwater-lineage";
 export function defineElement(): void {
   if (typeof customElements === "undefined" || customElements.get(TAG)) return;
   const script = document.currentScript;
-  const isServed = script instanceof HTMLScriptElement && /^https?:.*\/embed\.js$/.test(script.src);
+  const isServed = script instanceof HTMLScriptElement && /^https?:[^?#]*\/embed\.js([?#]|$)/.test(script.src);
   const defaultServer = isServed ? new URL(".", script.src).href : location.origin;
 
   class HeadwaterLineage extends HTMLElement {
