@@ -18,7 +18,10 @@ export function remoteSource(server: Server, repo: string, ref: string | undefin
     overview: (page) => ask(server, OverviewSchema, at("overview"), { ...page, ref }),
     documentation: (task) => ask(server, DocumentationHistorySchema, at("documentation"), { task }),
     async fileUrl(file, line) {
-      branches ??= listBranches(server, repo);
+      branches ??= listBranches(server, repo).catch((error: unknown) => {
+        branches = undefined;
+        throw error;
+      });
       const known = await branches;
       const head = headOf(known, ref);
       const { webUrl, folder } = head ?? headOf(known, undefined) ?? {};
