@@ -3,7 +3,7 @@ import { useSource } from "../source/source.ts";
 import { useAnswer } from "../source/use-answer.ts";
 import { LineageView } from "../views/lineage-view.tsx";
 import { Waiting } from "../views/states.tsx";
-import { depthFrom, depthText, directionFrom, type Walk } from "../views/walk-controls.tsx";
+import { depthFrom, depthText, directionFrom, type Walk } from "../views/walk.ts";
 import { go, type Place, usePlace } from "./place.ts";
 import { TableAside } from "./table-aside.tsx";
 

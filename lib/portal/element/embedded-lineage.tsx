@@ -5,7 +5,7 @@ import { remoteSource } from "../source/remote-source.ts";
 import { SourceContext } from "../source/source.ts";
 import { LineageView } from "../views/lineage-view.tsx";
 import { State } from "../views/states.tsx";
-import { depthFrom, directionFrom, type Walk } from "../views/walk-controls.tsx";
+import { depthFrom, directionFrom, type Walk } from "../views/walk.ts";
 
 export const SETTINGS = [
   "server",

@@ -1,17 +1,14 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Lineage } from "../../model/documents.ts";
 import { GraphPanel } from "../canvas/graph-panel.tsx";
-import { Facts, Inspector } from "../canvas/inspector.tsx";
 import type { Gesture } from "../diagram/diagram.ts";
 import { lineageDiagram, type Opening } from "../diagram/lineage-diagram.ts";
-import { edgesOf } from "../diagram/lineage-edges.ts";
-import { TABLE_WORDS } from "../diagram/table-card.ts";
-import { capitalised, count } from "../wording.ts";
+import { count } from "../wording.ts";
+import { CardInspector, PathInspector } from "./lineage-inspectors.tsx";
 import { Notice, Waiting, WaitingNotice } from "./states.tsx";
-import { UntracedList } from "./untraced-list.tsx";
 import { EDGE_LIMIT, useWalks } from "./use-walks.ts";
-import { type Walk, WalkControls } from "./walk-controls.tsx";
+import type { Walk } from "./walk.ts";
+import { WalkControls } from "./walk-controls.tsx";
 
 interface LineageViewProps {
   walk: Walk;
@@ -101,72 +98,5 @@ export function LineageView({ walk, onChange, onChoose }: LineageViewProps): JSX
       inspector={inspector}
       onGesture={onGesture}
     />
-  );
-}
-
-interface CardInspectorProps {
-  walked: Lineage;
-  table: string;
-  onCentre: (() => void) | undefined;
-  onClose(): void;
-}
-
-function CardInspector({ walked, table, onCentre, onClose }: CardInspectorProps): JSX.Element {
-  const node = walked.nodes.find(({ name }) => name === table);
-  if (!node) {
-    const reads = edgesOf(walked).flatMap(({ target, fact }) => (target.card === table ? fact : []));
-    return (
-      <Inspector title={reads[0]?.task ?? ""} onClose={onClose}>
-        <Facts facts={reads} />
-      </Inspector>
-    );
-  }
-  const writers = new Set(walked.tables.filter(({ target }) => target === table).map(({ task }) => task));
-  const summary = [
-    capitalised(`${node.external ? "external " : ""}${TABLE_WORDS[node.type]}`),
-    count(node.columns.length, node.partial ? "known column" : "column"),
-    node.owner && `owned by ${node.owner}`,
-    node.location,
-  ];
-  const actions = onCentre && (
-    <button type="button" onClick={onCentre}>
-      Open this table
-    </button>
-  );
-  return (
-    <Inspector title={table} actions={actions} onClose={onClose}>
-      <p class="muted">{summary.filter(Boolean).join(" · ")}</p>
-      <UntracedList untraced={walked.untraced.filter(({ task }) => writers.has(task))} />
-    </Inspector>
-  );
-}
-
-interface PathInspectorProps extends Pick<LineageViewProps, "walk" | "onChange"> {
-  path: Lineage;
-  onClose(): void;
-}
-
-function PathInspector({ path, walk, onChange, onClose }: PathInspectorProps): JSX.Element {
-  const { table, column } = path.start ?? {};
-  const steps = edgesOf({ ...path, tables: [], indirect: [] })
-    .filter(({ target }) => target.card === table && (target.row === column || target.row === "*"))
-    .map(({ fact }) => fact);
-  const actions = (
-    <label>
-      <input type="checkbox" checked={walk.onlyPath} onChange={() => onChange({ ...walk, onlyPath: !walk.onlyPath })} />
-      Only this path
-    </label>
-  );
-  const hasMore = steps.length > 0 || path.columns.length === 0 || path.untraced.length > 0;
-  return (
-    <Inspector key={`${table}.${column}`} title={`${table}.${column}`} actions={actions} onClose={onClose}>
-      {hasMore && (
-        <>
-          {path.columns.length === 0 && <p class="muted">No column was traced to or from this one.</p>}
-          <Facts facts={steps} />
-          <UntracedList untraced={path.untraced} />
-        </>
-      )}
-    </Inspector>
   );
 }

@@ -5,7 +5,7 @@ import { mergeLineage } from "../diagram/merge-lineage.ts";
 import { Failure } from "../source/failure.ts";
 import { useSource } from "../source/source.ts";
 import { type Answer, useAnswer } from "../source/use-answer.ts";
-import type { Walk } from "./walk-controls.tsx";
+import type { Walk } from "./walk.ts";
 
 export const EDGE_LIMIT = 10_000;
 

@@ -1,39 +1,6 @@
 import type { JSX } from "preact";
-import type { LineageQuery } from "../../model/documents.ts";
 import { count } from "../wording.ts";
-
-export type Direction = NonNullable<LineageQuery["direction"]>;
-
-/** All that decides which lineage is drawn. The portal keeps it in the URL, and the element takes it from attributes. */
-export interface Walk {
-  table: string;
-  direction: Direction;
-  /** Infinity for every hop. */
-  depth: number;
-  indirect: boolean;
-  /** The chosen column, of any table in the graph. Its path has no limit of depth unless it has its own. */
-  trace?: { table: string; column: string; depth?: number };
-  onlyPath: boolean;
-}
-
-const DIRECTION_LABELS = new Map<Direction, string>([
-  ["both", "Both ways"],
-  ["upstream", "Upstream"],
-  ["downstream", "Downstream"],
-]);
-
-export function directionFrom(text: string | null | undefined): Direction | undefined {
-  return [...DIRECTION_LABELS.keys()].find((direction) => direction === text);
-}
-
-export function depthFrom(text: string | null | undefined): number | undefined {
-  if (text === "all") return Number.POSITIVE_INFINITY;
-  return text && /^[1-9]\d{0,5}$/.test(text) ? Number(text) : undefined;
-}
-
-export function depthText(depth: number): string {
-  return Number.isFinite(depth) ? String(depth) : "all";
-}
+import { DIRECTION_LABELS, depthFrom, depthText, directionFrom, type Walk } from "./walk.ts";
 
 export function WalkControls({ walk, onChange }: { walk: Walk; onChange(walk: Walk): void }): JSX.Element {
   const depths = [...new Set([1, 2, 3, 5, Number.POSITIVE_INFINITY, walk.depth])].sort((a, b) => a - b);
