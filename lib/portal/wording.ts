@@ -1,6 +1,6 @@
 /** `count(1200, "table")` is "1,200 tables". */
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString("en")} ${amount === 1 ? noun : plural}`;
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function capitalised(text: string): string {

@@ -7,7 +7,7 @@ import type { LevelWords } from "../diagram/dag-diagram.ts";
 import { useSource } from "../source/source.ts";
 import { useAnswer } from "../source/use-answer.ts";
 import { FileLink } from "../views/file-link.tsx";
-import { WaitingNotice } from "../views/states.tsx";
+import { FailureNotice } from "../views/states.tsx";
 import { UntracedList } from "../views/untraced-list.tsx";
 import { capitalised, count } from "../wording.ts";
 import { hrefOf, usePlace } from "./place.ts";
@@ -44,7 +44,7 @@ export function DagInspector({ node, level, words, onOpen, onIsolate, onClose }:
   const external = node.external.map((name) => ({ name, transient: true }));
   return (
     <Inspector title={node.name} actions={actions} onClose={onClose}>
-      <WaitingNotice answer={answer} what="Its details" />
+      <FailureNotice answer={answer} what="Its details" />
       {task?.description && <p>{task.description}</p>}
       <Properties
         entries={[

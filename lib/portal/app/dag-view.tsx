@@ -7,7 +7,7 @@ import { dagDiagram, type LevelWords, withinGroup } from "../diagram/dag-diagram
 import type { Gesture } from "../diagram/diagram.ts";
 import { useSource } from "../source/source.ts";
 import { useAnswer } from "../source/use-answer.ts";
-import { Notice, State, Waiting, WaitingNotice } from "../views/states.tsx";
+import { Notice, State, Waiting } from "../views/states.tsx";
 import { capitalised, count } from "../wording.ts";
 import { DagInspector } from "./dag-inspector.tsx";
 import { Segments } from "./segments.tsx";
@@ -83,12 +83,7 @@ export function DagView({ scope, words, onChange }: DagViewProps): JSX.Element {
       label={`${capitalised(words[dag.level])}s${pipeline ? ` of ${group ?? pipeline}` : ""}`}
       subject={subject}
       controls={controls}
-      notices={
-        <>
-          <WaitingNotice answer={answer} what="The DAG" />
-          <DagNotices dag={dag} words={words} />
-        </>
-      }
+      notices={<DagNotices dag={dag} words={words} />}
       inspector={
         chosen && (
           <DagInspector

@@ -6,7 +6,7 @@ import { TABLE_WORDS, tableHeading } from "../diagram/table-card.ts";
 import { useSource } from "../source/source.ts";
 import { useAnswer } from "../source/use-answer.ts";
 import { FileLink } from "../views/file-link.tsx";
-import { WaitingNotice } from "../views/states.tsx";
+import { FailureNotice } from "../views/states.tsx";
 import { UntracedList } from "../views/untraced-list.tsx";
 import { count, dateOf, shortCommit } from "../wording.ts";
 import { hrefOf, taskPlace, usePlace } from "./place.ts";
@@ -63,7 +63,7 @@ function Versions({ producers }: { producers: TaskSummary[] }): JSX.Element {
   }, [source, producers]);
   return (
     <>
-      <WaitingNotice answer={answer} what="The description's versions" />
+      <FailureNotice answer={answer} what="The description's versions" />
       {answer.latest?.map(({ project, task, versions }) => (
         <details key={`${project} ${task}`} class="versions">
           <summary>

@@ -33,7 +33,7 @@ export type IconName = keyof typeof ICONS;
 
 export function Icon({ name }: { name: IconName }): JSX.Element {
   return (
-    <svg class={`icon ${name}-icon`} viewBox="0 0 16 16" aria-hidden="true">
+    <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
       <path d={ICONS[name]} />
     </svg>
   );

@@ -6,7 +6,7 @@ const POLL_MILLISECONDS = 1000;
 export interface Answer<Value> {
   /** The answer to the present question. */
   value?: Value;
-  /** That, or while it loads the answer before it, so that a page need not flash. */
+  /** That, or while it loads the answer before it, so that a page need not flash. A failure or a 202 clears it. */
   latest?: Value;
   progress?: Progress;
   failure?: Failure;

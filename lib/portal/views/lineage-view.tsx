@@ -5,7 +5,7 @@ import type { Gesture } from "../diagram/diagram.ts";
 import { lineageDiagram, type Opening } from "../diagram/lineage-diagram.ts";
 import { count } from "../wording.ts";
 import { CardInspector, PathInspector } from "./lineage-inspectors.tsx";
-import { Notice, Waiting, WaitingNotice } from "./states.tsx";
+import { FailureNotice, Notice, Waiting } from "./states.tsx";
 import { EDGE_LIMIT, useWalks } from "./use-walks.ts";
 import type { Walk } from "./walk.ts";
 import { WalkControls } from "./walk-controls.tsx";
@@ -56,8 +56,8 @@ export function LineageView({ walk, onChange, onChoose }: LineageViewProps): JSX
   const isAlone = !path && diagram.cards.length === 1 && walks.base.value;
   const notices = (
     <>
-      <WaitingNotice answer={walks.path} what="The column's path" />
-      <WaitingNotice answer={walks.hops} what="The next hop" />
+      <FailureNotice answer={walks.path} what="The column's path" />
+      <FailureNotice answer={walks.hops} what="The next hop" />
       {walks.overflowed && (
         <Notice tone="warning">
           This is only the nearest {count(EDGE_LIMIT, "edge")}. Choose fewer hops, one direction or one column.

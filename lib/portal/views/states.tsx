@@ -47,8 +47,8 @@ export function Waiting({ answer: { failure, progress, retry } }: { answer: Answ
   );
 }
 
-/** The same in one line, for an answer that adds to a graph which is already drawn. */
-export function WaitingNotice({ answer, what }: { answer: Answer<unknown>; what: string }): JSX.Element | null {
+/** A failure in one line, for an answer that adds to a graph which is already drawn. */
+export function FailureNotice({ answer, what }: { answer: Answer<unknown>; what: string }): JSX.Element | null {
   if (!answer.failure) return null;
   return (
     <p class="notice error" role="alert">
