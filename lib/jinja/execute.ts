@@ -71,7 +71,11 @@ export class Executor extends Evaluator {
         scope.assign(node.target, this.evaluate(node.value, scope));
         break;
       case "capture": {
-        const text = this.#capture((inner) => this.run(node.body, new Scope(scope), inner));
+        let jump: Jump;
+        const text = this.#capture((inner) => {
+          jump = this.run(node.body, new Scope(scope), inner);
+        });
+        if (jump) return jump;
         const value = node.filters.reduce<Value>((operand, filter) => this.filter(filter, operand, scope), text);
         if (node.target) scope.assign(node.target, value);
         else this.#print(value, node.line, output);
@@ -114,19 +118,22 @@ export class Executor extends Evaluator {
       return scope;
     };
     const { filter } = node;
-    const all = iterate(source);
-    const items = filter ? all.filter((item) => truthy(this.evaluate(filter, scopeFor(item)))) : all;
-    if (items.length === 0) return this.run(node.otherwise, new Scope(outer), output);
+    const test = filter && ((item: Value): boolean => truthy(this.evaluate(filter, scopeFor(item))));
     const recurse = (inner: Value): Value =>
       deeper(() => this.#capture((nested) => this.#loop(node, inner, outer, nested, depth + 1)));
-    const loop = new LoopState(items, depth, node.recursive ? recurse : undefined);
-    // As in Python, the loop sees items that its body appends.
-    for (; loop.index < items.length; loop.index++) {
-      const scope = scopeFor(items[loop.index] ?? null);
+    const loop = new LoopState(iterate(source), test, depth, node.recursive ? recurse : undefined);
+    const { line } = this;
+    // Jinja2 also runs the `else` where every turn ended in a `break` or `continue`.
+    let hasWholeTurn = false;
+    for (let item = loop.advance(); item !== undefined; item = loop.advance()) {
+      const scope = scopeFor(item);
       scope.assign("loop", loop);
-      if (this.run(node.body, scope, output) === "break") break;
+      const jump = this.run(node.body, scope, output);
+      if (jump === "break") break;
+      hasWholeTurn ||= !jump;
+      this.line = line;
     }
-    return undefined;
+    return hasWholeTurn ? undefined : this.run(node.otherwise, new Scope(outer), output);
   }
 
   #bindParameters(macro: MacroDefinition, args: Value[], kwargs: Kwargs, outer: Scope): Scope {

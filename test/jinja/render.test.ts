@@ -51,6 +51,7 @@ describe("faults name their line and cause", () => {
     ["\n{% include 'x' %}", 2, /not supported/],
     ["\n{{ a.b }}", 2, /'a' is undefined/],
     ["{% if false %}\n{% elif 1 / 0 %}{% endif %}", 2, /division by zero/],
+    ["{% for n in [1, 0] if 1 / n %}\n{{ n }}\n{% endfor %}", 1, /division by zero/],
     ["{{ 1 | nope }}", 1, /no filter named 'nope'/],
     ["{% macro m() %}{% endmacro %}\n{{ m(a=1) }}", 2, /no argument named 'a'/],
   ]) {
