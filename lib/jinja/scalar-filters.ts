@@ -3,6 +3,7 @@ import { asInteger, asNumber, required } from "./python/arguments.ts";
 import { spend, spendOnText } from "./python/budget.ts";
 import { padded, percentFormat, roundHalfEven } from "./python/formatting.ts";
 import { dumps, unicodeEscape } from "./python/json.ts";
+import { floatIn, integerIn } from "./python/numbers.ts";
 import { negate } from "./python/operators.ts";
 import { joined, repr, str } from "./python/printing.ts";
 import { capitalize, replace, splitLines, strip } from "./python/string-methods.ts";
@@ -12,8 +13,7 @@ const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;
 
 function parsedNumber(value: Value): number | undefined {
   if (value instanceof Undefined) value.refuse();
-  if (typeof value !== "string") return numberOf(value);
-  return /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(value.trim()) ? Number(value) : undefined;
+  return typeof value === "string" ? floatIn(value) : numberOf(value);
 }
 
 /** A filter that does some work for each character. */
@@ -77,8 +77,7 @@ export const SCALAR_FILTERS: Record<string, Filter> = {
     return text.replace(/[<>&']/g, unicodeEscape);
   }),
   int: withParameters(["default", "base"], (value, fallback = 0, base = 10) => {
-    const number =
-      base !== 10 && typeof value === "string" ? Number.parseInt(value, asInteger(base)) : parsedNumber(value);
+    const number = (typeof value === "string" ? integerIn(value, asInteger(base)) : undefined) ?? parsedNumber(value);
     return number !== undefined && Number.isFinite(number) ? Math.trunc(number) : fallback;
   }),
   float: withParameters(["default"], (value, fallback = float(0)) => {

@@ -4,6 +4,7 @@ import { spendOnText } from "../jinja/python/budget.ts";
 import { dict, range, zip } from "../jinja/python/builtins.ts";
 import { sorted } from "../jinja/python/collection-methods.ts";
 import { fail } from "../jinja/python/errors.ts";
+import { floatIn, integerIn } from "../jinja/python/numbers.ts";
 import { binary, negate } from "../jinja/python/operators.ts";
 import { joined, repr, str } from "../jinja/python/printing.ts";
 import {
@@ -12,7 +13,6 @@ import {
   dictGet,
   float,
   iterate,
-  type Kwargs,
   truthy,
   tuple,
   typeName,
@@ -27,21 +27,21 @@ export function attributeOf(holder: Value, name: string): Value | undefined {
   return holder instanceof Map ? dictGet(holder, name) : undefined;
 }
 
-function ordered(items: Value[], kwargs: Kwargs, reverse: boolean): Value[] {
-  const key = kwargs.get("key");
+function ordered(items: Value[], key: Value | undefined, reverse: boolean): Value[] {
   return sorted(items, (item) => (key ? callValue(key, [item]) : item), reverse);
 }
 
 function extreme(greatest: boolean): Callable {
   return (args, kwargs) => {
-    const [first] = ordered(args.length === 1 ? iterate(required(args[0])) : args, kwargs, greatest);
+    const [first] = ordered(args.length === 1 ? iterate(required(args[0])) : args, kwargs.get("key"), greatest);
     return first === undefined ? fail("there is no least or greatest of nothing") : first;
   };
 }
 
-function parsedNumber(value: Value, pattern: RegExp): number {
+function parsedNumber(value: Value, parse: (text: string) => number | undefined): number {
   if (typeof value !== "string") return asNumber(value);
-  return pattern.test(value) ? Number(value) : fail(`${repr(value)} is not such a number`);
+  spendOnText(value.length);
+  return parse(value) ?? fail(`${repr(value)} is not such a number`);
 }
 
 function lengthOf(value: Value): number {
@@ -73,7 +73,7 @@ export const BUILTINS: ReadonlyMap<string, Value> = new Map(
       return iterate(required(items)).map((item, index) => tuple([asInteger(start) + index, item]));
     },
     fail: (args) => fail(joined(args, " ", str).slice(0, 300)),
-    float: ([value = 0]) => float(parsedNumber(value, /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i)),
+    float: ([value = 0]) => float(parsedNumber(value, floatIn)),
     getattr: ([holder, name, fallback]) => {
       const value = attributeOf(required(holder), asString(name));
       if (value !== undefined) return value;
@@ -81,10 +81,9 @@ export const BUILTINS: ReadonlyMap<string, Value> = new Map(
     },
     hasattr: ([holder, name]) => attributeOf(required(holder), asString(name)) !== undefined,
     hash: ([text]) => hashOf(asString(text)),
-    int: ([value = 0, base]) => {
-      if (base === undefined) return Math.trunc(parsedNumber(value, /^[-+]?\d+$/));
-      const number = Number.parseInt(asString(value), asInteger(base));
-      return Number.isNaN(number) ? fail(`${repr(value)} is not such a number`) : number;
+    int: (args, kwargs) => {
+      const [value = 0, base = 10] = bind("int", ["x", "base"], args, kwargs);
+      return Math.trunc(parsedNumber(value, (text) => integerIn(text, asInteger(base))));
     },
     len: ([value]) => lengthOf(required(value)),
     list: ([items = []]) => [...iterate(items)],
@@ -95,7 +94,10 @@ export const BUILTINS: ReadonlyMap<string, Value> = new Map(
     range,
     repr: ([value]) => repr(required(value)),
     reversed: ([items]) => [...iterate(required(items))].reverse(),
-    sorted: ([items], kwargs) => ordered(iterate(required(items)), kwargs, truthy(kwargs.get("reverse"))),
+    sorted: (args, kwargs) => {
+      const [items, key, reverse] = bind("sorted", ["iterable", "key", "reverse"], args, kwargs);
+      return ordered(iterate(required(items)), key, truthy(reverse));
+    },
     str: ([value = ""]) => str(value),
     sum: ([items, start = 0]) => iterate(required(items)).reduce((total, item) => binary("+", total, item), start),
     tuple: ([items = []]) => tuple(iterate(items)),

@@ -27,6 +27,7 @@ const EXPRESSIONS = [
   ["dict(zip('ab'.elems(), reversed([1, 2]))) | {'c': None}", "{'a': 2, 'b': 1, 'c': None}"],
   ["list(enumerate(['a'], 1)), min(3, 2), max([1, 5]), sum([1, 2]), abs(-2)", "([(1, 'a')], 2, 5, 3, 2)"],
   ["type(''), type([]), int('42'), int('ff', 16), float('2'), hash('ab')", "('string', 'list', 42, 255, 2.0, 3105)"],
+  ["sorted(['bb', 'c'], len), int('ff', base=16), int('0b11', 0)", "(['c', 'bb'], 255, 3)"],
   ["{'__proto__': 1}['__proto__'], hasattr({}, 'constructor'), getattr('', 'length', 0)", "(1, False, 0)"],
 ];
 for (const [code, expected] of EXPRESSIONS) {
@@ -97,6 +98,7 @@ test("a fault says what is wrong", () => {
     ["1 +", /"1 \+" is not valid Starlark/],
     ["f'{SUFFIX}'", /is not Starlark/],
     ["", /no expression/],
+    ["int('12z', 10)", /not such a number/],
     ["chr(-1)", /no character's code/],
     ["1 << -1", /shift is negative/],
     ["wait()", /no while statement/],

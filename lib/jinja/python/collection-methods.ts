@@ -45,8 +45,9 @@ export function pairsOf(dict: Dict): Value[] {
   return [...dict].map(tuple);
 }
 
-function indexIn(list: Value[], wanted: Value | undefined): number {
-  const at = list.findIndex((item) => equals(item, required(wanted)));
+function indexIn(list: Value[], wanted: Value | undefined, start = 0, end = list.length): number {
+  const [from, to] = [start < 0 ? start + list.length : start, end < 0 ? end + list.length : end];
+  const at = list.findIndex((item, index) => equals(item, required(wanted)) && index >= from && index < to);
   return at < 0 ? fail(`${repr(required(wanted))} is not in the list`) : at;
 }
 
@@ -59,7 +60,7 @@ const changing =
   };
 
 export const TUPLE_METHODS: ReadonlyMap<string, Method<Value[]>> = new Map<string, Method<Value[]>>([
-  ["index", (list, [wanted]) => indexIn(list, wanted)],
+  ["index", (list, [wanted, start = 0, end = list.length]) => indexIn(list, wanted, asInteger(start), asInteger(end))],
   ["count", (list, [wanted]) => list.filter((item) => equals(item, required(wanted))).length],
 ]);
 

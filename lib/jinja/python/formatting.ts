@@ -28,7 +28,8 @@ function converted(value: Value, type: string, precision: number | undefined): s
   const number = asNumber(value);
   const radix = RADIX[type];
   if (radix) {
-    const digits = Math.trunc(number).toString(radix);
+    const whole = Math.trunc(number).toString(radix);
+    const digits = precision ? padded(whole, precision + Number(whole.startsWith("-")), "=", "0") : whole;
     return type === "X" ? digits.toUpperCase() : digits;
   }
   const places = Math.min(precision ?? 6, 60);
@@ -81,20 +82,25 @@ function fieldOf(holder: Value | undefined, key: string): Value | undefined {
   return Array.isArray(holder) && /^\d+$/.test(key) ? holder[Number(key)] : undefined;
 }
 
-/** `"{} {name:>8}".format(…)` */
+/** `"{} {name:>{width}}".format(…)` */
 export function braceFormat(pattern: string, args: Value[], kwargs: Kwargs): string {
   let next = 0;
-  return pattern.replace(
-    /\{\{|\}\}|\{([^{}:!]*)(?:!([rs]))?(?::([^{}]*))?\}/g,
-    (match, field: string | undefined, conversion: string | undefined, specification: string | undefined) => {
-      if (field === undefined) return match.charAt(0);
-      const [name = "", ...path] = field.replaceAll("]", "").split(/[.[]/);
-      const argument = /^\d*$/.test(name) ? args[name === "" ? next++ : Number(name)] : kwargs.get(name);
-      const value = path.reduce(fieldOf, argument);
-      if (value === undefined) fail(`format() has no argument for {${field}}`);
-      const text = formatted(conversion ? converted(value, conversion, undefined) : value, specification ?? "");
-      spendOnText(text.length + 32);
-      return text;
-    },
-  );
+  const filled = (part: string): string =>
+    part.replace(
+      /\{\{|\}\}|\{([^{}:!]*)(?:!([rs]))?(?::((?:[^{}]|\{[^{}]*\}){0,100}))?\}/g,
+      (match, field: string | undefined, conversion: string | undefined, specification: string | undefined) => {
+        if (field === undefined) return match.charAt(0);
+        const [name = "", ...path] = field.replaceAll("]", "").split(/[.[]/);
+        const argument = /^\d*$/.test(name) ? args[name === "" ? next++ : Number(name)] : kwargs.get(name);
+        const value = path.reduce(fieldOf, argument);
+        if (value === undefined) fail(`format() has no argument for {${field}}`);
+        const text = formatted(
+          conversion ? converted(value, conversion, undefined) : value,
+          filled(specification ?? ""),
+        );
+        spendOnText(text.length + 32);
+        return text;
+      },
+    );
+  return filled(pattern);
 }

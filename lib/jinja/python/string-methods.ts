@@ -24,6 +24,13 @@ function pieces(text: string, separator: string): string[] {
   return parts;
 }
 
+/** They differ from `pieces` where separators overlap: `a___b` at `__` is `a_` and `b`. */
+function piecesFromRight(text: string, separator: string): string[] {
+  const backwards = (part: string): string => part.split("").reverse().join("");
+  spend(text.length / 4);
+  return pieces(backwards(text), backwards(separator)).map(backwards).reverse();
+}
+
 export function replace(text: string, old: string, replacement: string, count = -1): string {
   const parts = old === "" ? ["", ...pieces(text, ""), ""] : pieces(text, old);
   const times = count < 0 ? parts.length - 1 : Math.min(count, parts.length - 1);
@@ -57,21 +64,27 @@ function split(fromRight: boolean): Method {
     const limit = asInteger(most);
     if (given === null) return splitOnSpace(text, limit, fromRight);
     const separator = asString(given) || fail("empty separator");
-    const parts = pieces(text, separator);
+    const parts = fromRight ? piecesFromRight(text, separator) : pieces(text, separator);
     if (limit < 0 || limit >= parts.length) return parts;
     if (!fromRight) return [...parts.slice(0, limit), parts.slice(limit).join(separator)];
     return [parts.slice(0, parts.length - limit).join(separator), ...parts.slice(parts.length - limit)];
   };
 }
 
-function search(fromRight: boolean, mustFind: boolean): Method {
+/** A method that looks only at `text[start:end]`, as `text.find(wanted, start, end)` does. */
+function within(look: (part: string, wanted: Value | undefined, from: number) => Value): Method {
   return (text, [wanted, start, end]) => {
     const from = text.length - text.slice(asInteger(start ?? 0)).length;
-    const part = text.slice(from, asInteger(end ?? text.length));
+    return look(text.slice(from, asInteger(end ?? text.length)), wanted, from);
+  };
+}
+
+function search(fromRight: boolean, mustFind: boolean): Method {
+  return within((part, wanted, from) => {
     const at = fromRight ? part.lastIndexOf(asString(wanted)) : part.indexOf(asString(wanted));
     if (at >= 0) return from + at;
     return mustFind ? fail("substring not found") : -1;
-  };
+  });
 }
 
 function partition(fromRight: boolean): Method {
@@ -112,14 +125,16 @@ export const STRING_METHODS: ReadonlyMap<string, Method> = new Map(
     rstrip: (text, [characters]) => strip(text, characters, "right"),
     split: split(false),
     rsplit: split(true),
-    splitlines: (text, [keepEnds]) => splitLines(text, truthy(keepEnds)),
+    splitlines: (text, args, kwargs) => splitLines(text, truthy(bind("splitlines", ["keepends"], args, kwargs)[0])),
     partition: partition(false),
     rpartition: partition(true),
     join: (text, [items]) => joined(iterate(required(items)), text, asString),
-    replace: (text, [old, replacement, count = -1]) =>
-      replace(text, asString(old), asString(replacement), asInteger(count)),
-    startswith: (text, [prefix, start = 0]) => affixes(prefix).some((one) => text.startsWith(one, asInteger(start))),
-    endswith: (text, [suffix]) => affixes(suffix).some((one) => text.endsWith(one)),
+    replace: (text, args, kwargs) => {
+      const [old, replacement, count = -1] = bind("replace", ["old", "new", "count"], args, kwargs);
+      return replace(text, asString(old), asString(replacement), asInteger(count));
+    },
+    startswith: within((part, prefix) => affixes(prefix).some((one) => part.startsWith(one))),
+    endswith: within((part, suffix) => affixes(suffix).some((one) => part.endsWith(one))),
     removeprefix: (text, [prefix]) => (text.startsWith(asString(prefix)) ? text.slice(asString(prefix).length) : text),
     removesuffix: (text, [suffix]) =>
       text.endsWith(asString(suffix)) ? text.slice(0, text.length - asString(suffix).length) : text,
@@ -127,7 +142,7 @@ export const STRING_METHODS: ReadonlyMap<string, Method> = new Map(
     rfind: search(true, false),
     index: search(false, true),
     rindex: search(true, true),
-    count: (text, [wanted]) => (wanted === "" ? text.length + 1 : pieces(text, asString(wanted)).length - 1),
+    count: within((part, wanted) => (wanted === "" ? part.length + 1 : pieces(part, asString(wanted)).length - 1)),
     format: braceFormat,
     ljust: justify("<"),
     rjust: justify(">"),
