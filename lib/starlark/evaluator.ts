@@ -1,6 +1,6 @@
 import { getItem, setItem, slice } from "../jinja/python/access.ts";
 import { asString } from "../jinja/python/arguments.ts";
-import { checkItems, deeper, spend } from "../jinja/python/budget.ts";
+import { deeper, spend } from "../jinja/python/budget.ts";
 import { update } from "../jinja/python/collection-methods.ts";
 import { fail } from "../jinja/python/errors.ts";
 import { repr } from "../jinja/python/printing.ts";
@@ -14,13 +14,12 @@ import {
   NO_KWARGS,
   truthy,
   tuple,
-  typeName,
   type Value,
 } from "../jinja/python/values.ts";
 import { Scope } from "../jinja/scope.ts";
 import type { FunctionSyntax, Generator, Node, NodeOf, Statement, StatementOf } from "../python/syntax.ts";
 import { attributeOf, BUILTINS } from "./builtins.ts";
-import { applyBinary, applyUnary } from "./operators.ts";
+import { applyBinary, applyUnary, applyUpdate } from "./operators.ts";
 import { boundParameters } from "./parameters.ts";
 
 type Jump = "break" | "continue" | { returned: Value };
@@ -56,12 +55,8 @@ export class Evaluator {
         return present(scope.get(node.name), () => BUILTINS.get(node.name) ?? fail(`${node.name} is not defined`));
       case "attribute":
         return this.#attribute(node, scope);
-      case "index": {
-        const [holder, key] = [inner(node.of), inner(node.key)];
-        return present(getItem(holder, key), () =>
-          fail(`${this.#source(node.of)} has no item ${repr(key).slice(0, 60)}`),
-        );
-      }
+      case "index":
+        return this.#item(node, inner(node.of), inner(node.key));
       case "slice":
         return slice(inner(node.of), inner(node.bounds[0]), inner(node.bounds[1]), inner(node.bounds[2]));
       case "call":
@@ -163,12 +158,16 @@ export class Evaluator {
     } else fail(`cannot assign to ${this.#source(target)}`);
   }
 
-  /** `+=` extends a list in place, so that its other names see the change. */
   #update({ target, operator, value }: StatementOf<"update">, scope: Scope): void {
-    const [held, operand] = [this.evaluate(target, scope), this.evaluate(value, scope)];
-    if (operator === "+" && Array.isArray(held) && typeName(held) === "list") {
-      for (const item of [...iterate(operand)]) checkItems(held.push(item));
-    } else this.#assign(target, applyBinary(operator, held, operand), scope);
+    const updated = (held: Value): Value => applyUpdate(operator, held, this.evaluate(value, scope));
+    if (target.is === "index") {
+      const [holder, key] = [this.evaluate(target.of, scope), this.evaluate(target.key, scope)];
+      setItem(holder, key, updated(this.#item(target, holder, key)));
+    } else this.#assign(target, updated(this.evaluate(target, scope)), scope);
+  }
+
+  #item({ of }: NodeOf<"index">, holder: Value, key: Value): Value {
+    return present(getItem(holder, key), () => fail(`${this.#source(of)} has no item ${repr(key).slice(0, 60)}`));
   }
 
   /** Where a value lacks the attribute, the host may still know the dotted name, as LeapSQL does `env.HOME`. */

@@ -1,8 +1,9 @@
 import { asInteger } from "../jinja/python/arguments.ts";
+import { checkItems } from "../jinja/python/budget.ts";
 import { update } from "../jinja/python/collection-methods.ts";
 import { fail } from "../jinja/python/errors.ts";
 import { binary, negate } from "../jinja/python/operators.ts";
-import { NO_KWARGS, truthy, type Value } from "../jinja/python/values.ts";
+import { iterate, NO_KWARGS, Tuple, truthy, type Value } from "../jinja/python/values.ts";
 
 const AS_IN_PYTHON = ["+", "-", "*", "/", "//", "%", "**", "==", "!=", "<", "<=", ">", ">=", "in", "not in"] as const;
 const ON_BITS = new Map<string, (a: bigint, b: bigint) => bigint>([
@@ -21,6 +22,14 @@ export function applyBinary(operator: string, a: Value, b: Value): Value {
   }
   const onBits = ON_BITS.get(operator) ?? fail(`Starlark has no operator '${operator}'`);
   return Number(onBits(BigInt(asInteger(a)), BigInt(asInteger(b))));
+}
+
+/** `+=` changes a list in place, and `|=` a dict, so that its other names see the change. */
+export function applyUpdate(operator: string, held: Value, operand: Value): Value {
+  if (operator === "|" && held instanceof Map && operand instanceof Map) return update(held, operand, NO_KWARGS);
+  if (operator !== "+" || !Array.isArray(held) || held instanceof Tuple) return applyBinary(operator, held, operand);
+  for (const item of [...iterate(operand)]) checkItems(held.push(item));
+  return held;
 }
 
 export function applyUnary(operator: string, value: Value): Value {

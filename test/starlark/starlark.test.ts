@@ -87,6 +87,18 @@ test("functions have defaults, closures, rest parameters and loops", () => {
   assert.equal(evaluate("pick(*['a', '_b', 'c', 'stop', 'd'], **{'c': 'e'})", MODULE), "('A', ['e'])");
 });
 
+test("an update finds its target once, and changes a dict in place", () => {
+  const module = `
+def update():
+    counts, keys = {"a": 1, "b": 2}, ["a", "b"]
+    counts[keys.pop()] += 10
+    same = counts
+    same |= {"c": 3}
+    return counts, keys
+`;
+  assert.equal(evaluate("update()", module), "({'a': 1, 'b': 12, 'c': 3}, ['a'])");
+});
+
 test("a fault says what is wrong", () => {
   for (const [code, message] of [
     ["total()", /aggregate\(\) is missing the argument 'column'/],
