@@ -1,5 +1,7 @@
 import type { TaskGraph } from "../../graph/graph.ts";
+import { compareText } from "../../model/collections.ts";
 import type { Dag } from "../../model/documents.ts";
+import { oneLine } from "../escape.ts";
 import { type LhpKeys, type LhpPipeline, type LhpWarning, lhpKeys } from "./json.ts";
 
 const MOST_LISTED = 5;
@@ -7,7 +9,7 @@ const MOST_LISTED = 5;
 /** LHP's `pipeline_dependencies.txt`, with no timestamp. `dag` is at pipeline level. */
 export function lhpText(dag: Dag, graph: TaskGraph): string {
   const keys = lhpKeys(dag, graph);
-  const pipelines = new Map(Object.entries(keys.pipelines).sort(([a], [b]) => (a < b ? -1 : 1)));
+  const pipelines = new Map(Object.entries(keys.pipelines).sort(([a], [b]) => compareText(a, b)));
   const sections: [string, string[]][] = [
     ["SUMMARY", summary(keys)],
     ["EXECUTION ORDER", order(keys.execution_stages)],
@@ -19,7 +21,7 @@ export function lhpText(dag: Dag, graph: TaskGraph): string {
   ];
   const rule = "=".repeat(80);
   const body = sections.flatMap(([heading, lines]) => (lines.length ? ["", heading, "-".repeat(40), ...lines] : []));
-  return [rule, "LAKEHOUSE PLUMBER - PIPELINE DEPENDENCY ANALYSIS", rule, ...body, ""].join("\n");
+  return [rule, "LAKEHOUSE PLUMBER - PIPELINE DEPENDENCY ANALYSIS", rule, ...body, ""].map(oneLine).join("\n");
 }
 
 function summary({ metadata, circular_dependencies }: LhpKeys): string[] {

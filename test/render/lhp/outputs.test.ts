@@ -66,6 +66,12 @@ test("the text gives stages, sources and a tree that shows each pipeline once", 
   ]);
 });
 
+test("a name cannot steer the terminal or add a line to the text", async () => {
+  const text = lhpText(...(await linked([["raw", ["`a\x1b[2J\nStage 9: b`"]]])));
+  assert.match(text, /a\uFFFD\[2J Stage 9/i);
+  assert.doesNotMatch(text.replaceAll("\n", ""), /\p{Cc}/u);
+});
+
 test("one job runs every pipeline, by stage and then by name", async () => {
   const job = (await jobs(DIAMOND))["shop_orchestration.job.yml"].shop_orchestration;
   assert.deepEqual(order(job), [
