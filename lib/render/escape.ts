@@ -1,6 +1,6 @@
 /** One line with no control characters, so that a name or an expression cannot steer a terminal. */
 export function oneLine(text: string): string {
-  return text.replace(/\s*\n\s*|\t/g, " ").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD");
+  return text.replace(/(?<!\s)\s*\n\s*|\t/g, " ").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD");
 }
 
 /** For the inside of a quoted string in DOT. */

@@ -11,14 +11,17 @@ const MOST_CHARACTERS = 50_000;
 const MOST_ROWS = 25;
 const MOST_NODES = 20;
 
-/** A code span, in which nothing is markup, a mention or a link. A pipe would end a table's cell even there. */
+/** A code span, in which nothing is markup, a mention or a link. */
 function code(text: string): string {
-  const flat = oneLine(text.length > 300 ? `${text.slice(0, 300)}…` : text).replace(
-    /\\*\|/g,
-    (run) => `${run.length % 2 === 0 ? "\\" : ""}\\${run}`,
-  );
+  const flat = oneLine(text.length > 300 ? `${text.slice(0, 300)}…` : text);
   const fence = "`".repeat(Math.max(0, ...(flat.match(/`+/g) ?? []).map((run) => run.length)) + 1);
   return fence.length > 1 ? `${fence} ${flat} ${fence}` : `\`${flat}\``;
+}
+
+/** A pipe would end a cell, even in a code span. */
+function tableRow(...cells: string[]): string {
+  const escaped = (run: string): string => `${run.length % 2 === 0 ? "\\" : ""}\\${run}`;
+  return `| ${cells.map((cell) => cell.replace(/\\*\|/g, escaped)).join(" | ")} |`;
 }
 
 const firstFew = <Item>(items: readonly Item[], row: (item: Item) => string): string[] => [
@@ -70,7 +73,7 @@ export function impactMarkdown(impact: Impact): string {
 function section(change: Change): string {
   const { severity, subject, name, renamedTo, at, before, after, readers, downstream } = change;
   const what = renamedTo ? `was renamed to ${code(renamedTo)}` : predicate(change);
-  const title = `**${severity === "breaking" ? "Breaking" : `${severity[0]?.toUpperCase()}${severity.slice(1)}`}:** ${subject === "column" || subject === "table" ? `${subject} ` : ""}${code(name)} ${what}`;
+  const title = `**${severity.charAt(0).toUpperCase()}${severity.slice(1)}:** ${subject === "column" || subject === "table" ? `${subject} ` : ""}${code(name)} ${what}`;
   const lines = [`${title}${at ? ` (${code(whereIs(at))})` : ""}`];
   if (before !== undefined && after !== undefined)
     lines.push("", `- before: ${code(before)}`, `- after: ${code(after)}`);
@@ -79,14 +82,17 @@ function section(change: Change): string {
       "",
       "| Still used by | Where | Owner |",
       "|---|---|---|",
-      ...firstFew(readers, (reader) => `| ${code(reader.task)} | ${code(whereIs(reader))} | ${owned(reader)} |`),
+      ...firstFew(readers, (reader) => tableRow(code(reader.task), code(whereIs(reader)), owned(reader))),
     );
   }
   if (downstream.length > 0) {
-    const rows = firstFew(
-      downstream,
-      (item) =>
-        `| ${code(dotted(item))}${item.indirect ? " (indirect)" : ""} | ${code(item.path.join(" -> "))} | ${code(whereIs(item))} | ${owned(item)} |`,
+    const rows = firstFew(downstream, (item) =>
+      tableRow(
+        `${code(dotted(item))}${item.indirect ? " (indirect)" : ""}`,
+        code(item.path.join(" -> ")),
+        code(whereIs(item)),
+        owned(item),
+      ),
     );
     lines.push(
       "",

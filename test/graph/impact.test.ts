@@ -205,5 +205,5 @@ test("names stay text in a pull-request comment", async () => {
   assert.match(comment, /^<!-- headwater-impact -->\n## Lineage impact: 1 breaking/);
   assert.match(comment, /```mermaid\nflowchart LR/);
   assert.doesNotMatch(comment.replace(/`` .*? ``/g, ""), /<img/);
-  assert.doesNotMatch(comment, /a\|`b/);
+  assert.doesNotMatch(comment, /^\|.*a\|`b/m);
 });
