@@ -4,9 +4,10 @@ import { spendOnText } from "../jinja/python/budget.ts";
 import { dict, range, zip } from "../jinja/python/builtins.ts";
 import { sorted } from "../jinja/python/collection-methods.ts";
 import { fail } from "../jinja/python/errors.ts";
+import { braceFormat } from "../jinja/python/formatting.ts";
 import { floatIn, integerIn } from "../jinja/python/numbers.ts";
 import { binary, negate } from "../jinja/python/operators.ts";
-import { joined, repr, str } from "../jinja/python/printing.ts";
+import { joined } from "../jinja/python/printing.ts";
 import {
   type Callable,
   callValue,
@@ -18,9 +19,18 @@ import {
   typeName,
   type Value,
 } from "../jinja/python/values.ts";
+import { STARLARK } from "./printing.ts";
+
+const { repr, str } = STARLARK;
 
 /** A method, or else a dictionary's item: LeapSQL's manual writes `this.meta.refresh`. */
 export function attributeOf(holder: Value, name: string): Value | undefined {
+  if (typeof holder === "string" && name === "format") {
+    return (args, kwargs) => {
+      spendOnText(holder.length);
+      return braceFormat(holder, args, kwargs, STARLARK);
+    };
+  }
   const attribute = getAttribute(holder, name);
   if (attribute !== undefined) return attribute;
   if (typeof holder === "string" && name === "elems") return () => iterate(holder);

@@ -2,8 +2,10 @@ import { asInteger } from "../jinja/python/arguments.ts";
 import { checkItems } from "../jinja/python/budget.ts";
 import { update } from "../jinja/python/collection-methods.ts";
 import { fail } from "../jinja/python/errors.ts";
+import { percentFormat } from "../jinja/python/formatting.ts";
 import { binary, negate } from "../jinja/python/operators.ts";
 import { iterate, NO_KWARGS, Tuple, truthy, type Value } from "../jinja/python/values.ts";
+import { STARLARK } from "./printing.ts";
 
 const AS_IN_PYTHON = ["+", "-", "*", "/", "//", "%", "**", "==", "!=", "<", "<=", ">", ">=", "in", "not in"] as const;
 const ON_BITS = new Map<string, (a: bigint, b: bigint) => bigint>([
@@ -15,6 +17,7 @@ const ON_BITS = new Map<string, (a: bigint, b: bigint) => bigint>([
 ]);
 
 export function applyBinary(operator: string, a: Value, b: Value): Value {
+  if (operator === "%" && typeof a === "string") return percentFormat(a, b, STARLARK);
   const shared = AS_IN_PYTHON.find((known) => known === operator);
   if (shared) return binary(shared, a, b);
   if (operator === "|" && a instanceof Map && b instanceof Map) {

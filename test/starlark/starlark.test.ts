@@ -28,6 +28,10 @@ const EXPRESSIONS = [
   ["list(enumerate(['a'], 1)), min(3, 2), max([1, 5]), sum([1, 2]), abs(-2)", "([(1, 'a')], 2, 5, 3, 2)"],
   ["type(''), type([]), int('42'), int('ff', 16), float('2'), hash('ab')", "('string', 'list', 42, 255, 2.0, 3105)"],
   ["sorted(['bb', 'c'], len), int('ff', base=16), int('0b11', 0)", "(['c', 'bb'], 255, 3)"],
+  [
+    "' '.join([repr('a'), str(['b']), '%r %s' % ('c', ('d',)), '{!r} {}'.format('e', 'f')])",
+    '"a" ["b"] "c" ("d",) "e" f',
+  ],
   ["{'__proto__': 1}['__proto__'], hasattr({}, 'constructor'), getattr('', 'length', 0)", "(1, False, 0)"],
 ];
 for (const [code, expected] of EXPRESSIONS) {

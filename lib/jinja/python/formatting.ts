@@ -4,6 +4,10 @@ import { fail } from "./errors.ts";
 import { repr, str } from "./printing.ts";
 import { dictGet, HostObject, type Kwargs, numberOf, Tuple, type Value } from "./values.ts";
 
+/** How a language prints a value for `%s` and for `%r`. */
+export type Printer = Record<"str" | "repr", (value: Value) => string>;
+
+const PYTHON: Printer = { str, repr };
 const RADIX: Record<string, number> = { d: 10, i: 10, x: 16, X: 16, o: 8, b: 2 };
 
 export function padded(text: string, width: number, align: string, fill = " "): string {
@@ -22,9 +26,9 @@ export function roundHalfEven(value: number, digits: number): number {
   return isTie ? (2 * Math.round((value * 10 ** places) / 2)) / 10 ** places : Number(value.toFixed(places));
 }
 
-function converted(value: Value, type: string, precision: number | undefined): string {
-  if (type === "r") return repr(value);
-  if (type === "s" || type === "") return str(value).slice(0, precision);
+function converted(value: Value, type: string, precision: number | undefined, printer: Printer): string {
+  if (type === "r") return printer.repr(value);
+  if (type === "s" || type === "") return printer.str(value).slice(0, precision);
   const number = asNumber(value);
   const radix = RADIX[type];
   if (radix) {
@@ -41,7 +45,7 @@ function converted(value: Value, type: string, precision: number | undefined): s
 }
 
 /** `"%s: %05.1f" % values` */
-export function percentFormat(pattern: string, values: Value): string {
+export function percentFormat(pattern: string, values: Value, printer = PYTHON): string {
   const positional = values instanceof Tuple ? values : [values];
   let next = 0;
   spendOnText(pattern.length);
@@ -52,7 +56,7 @@ export function percentFormat(pattern: string, values: Value): string {
       if (type === "") fail("incomplete format");
       const value = key === undefined ? positional[next++] : values instanceof Map ? values.get(key) : undefined;
       if (value === undefined) fail("not enough arguments for format string");
-      const body = converted(value, type, precision === undefined ? undefined : Number(precision));
+      const body = converted(value, type, precision === undefined ? undefined : Number(precision), printer);
       spendOnText(body.length + 32);
       const signed = flags.includes("+") && (numberOf(value) ?? -1) >= 0 ? `+${body}` : body;
       if (flags.includes("-")) return padded(signed, Number(width), "<");
@@ -63,13 +67,13 @@ export function percentFormat(pattern: string, values: Value): string {
   return isSpare ? fail("not all arguments converted during string formatting") : text;
 }
 
-function formatted(value: Value, specification: string): string {
+function formatted(value: Value, specification: string, printer: Printer): string {
   const parts = /^(?:(.)?([<>^=]))?(\+)?(0)?(\d*)(,)?(?:\.(\d+))?([a-zA-Z%]?)$/.exec(specification);
   if (!parts) fail(`bad format specification '${specification}'`);
   const [, fill, align, plus, zero, width, comma, precision, type] = parts;
   const number = numberOf(value);
   const kind = type || (precision && number !== undefined ? "g" : "");
-  let body = converted(value, kind, precision === undefined ? undefined : Number(precision));
+  let body = converted(value, kind, precision === undefined ? undefined : Number(precision), printer);
   if (comma && number !== undefined) body = body.replace(/\d+/, (digits) => digits.replace(/\B(?=(\d{3})+$)/g, ","));
   if (plus && number !== undefined && number >= 0) body = `+${body}`;
   return padded(body, Number(width), align ?? (number === undefined ? "<" : zero ? "=" : ">"), fill ?? zero);
@@ -83,7 +87,7 @@ function fieldOf(holder: Value | undefined, key: string): Value | undefined {
 }
 
 /** `"{} {name:>{width}}".format(…)` */
-export function braceFormat(pattern: string, args: Value[], kwargs: Kwargs): string {
+export function braceFormat(pattern: string, args: Value[], kwargs: Kwargs, printer = PYTHON): string {
   let next = 0;
   const filled = (part: string): string =>
     part.replace(
@@ -94,10 +98,8 @@ export function braceFormat(pattern: string, args: Value[], kwargs: Kwargs): str
         const argument = /^\d*$/.test(name) ? args[name === "" ? next++ : Number(name)] : kwargs.get(name);
         const value = path.reduce(fieldOf, argument);
         if (value === undefined) fail(`format() has no argument for {${field}}`);
-        const text = formatted(
-          conversion ? converted(value, conversion, undefined) : value,
-          filled(specification ?? ""),
-        );
+        const shown = conversion ? converted(value, conversion, undefined, printer) : value;
+        const text = formatted(shown, filled(specification ?? ""), printer);
         spendOnText(text.length + 32);
         return text;
       },

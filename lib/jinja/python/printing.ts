@@ -44,7 +44,12 @@ export function str(value: Value): string {
 }
 
 export function repr(value: Value): string {
-  if (typeof value === "string") return quoted(value);
+  return written(value, quoted);
+}
+
+/** A value as source code, with its strings written by `quote`. */
+export function written(value: Value, quote: (text: string) => string): string {
+  if (typeof value === "string") return quote(value);
   if (value === null) return "None";
   if (typeof value === "boolean") return value ? "True" : "False";
   if (typeof value === "number") return Number.isInteger(value) ? BigInt(value).toString() : floatText(value);
@@ -52,7 +57,8 @@ export function repr(value: Value): string {
   if (value instanceof Float) return floatText(value.value);
   if (value instanceof Undefined) return "Undefined";
   if (value instanceof HostObject) return value.text();
-  if (value instanceof Map) return `{${joined(value, ", ", ([key, item]) => `${repr(key)}: ${repr(item)}`)}}`;
-  const items = joined(value, ", ", repr);
+  const inner = (item: Value): string => written(item, quote);
+  if (value instanceof Map) return `{${joined(value, ", ", ([key, item]) => `${inner(key)}: ${inner(item)}`)}}`;
+  const items = joined(value, ", ", inner);
   return value instanceof Tuple ? `(${items}${value.length === 1 ? "," : ""})` : `[${items}]`;
 }
