@@ -1,4 +1,5 @@
 import type { TaskGraph } from "../../graph/graph.ts";
+import { at, compareText, groupBy } from "../../model/collections.ts";
 import type { Dag } from "../../model/documents.ts";
 import { attachmentsOf, type ReadWarning } from "../../projects/lhp/attachment.ts";
 
@@ -92,15 +93,10 @@ export function upstreamOf(dag: Dag): Map<string, string[]> {
 }
 
 function bySite(warnings: ReadWarning[]): LhpWarning[] {
-  const sites = new Map<string, [ReadWarning, ...ReadWarning[]]>();
-  for (const warning of warnings) {
-    const key = JSON.stringify([warning.code, warning.file, warning.line, warning.message]);
-    const site = sites.get(key);
-    if (site) site.push(warning);
-    else sites.set(key, [warning]);
-  }
+  const sites = groupBy(warnings, ({ code, file, line, message }) => JSON.stringify([code, file, line, message]));
   return [...sites.values()].map((site) => {
-    const [first] = site.sort((a, b) => (`${a.flowgroup}\0${a.action}` < `${b.flowgroup}\0${b.action}` ? -1 : 1));
+    site.sort((a, b) => compareText(a.flowgroup, b.flowgroup) || compareText(a.action, b.action));
+    const first = at(site, 0);
     return {
       code: first.code,
       message: first.message,
