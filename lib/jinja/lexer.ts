@@ -1,3 +1,4 @@
+import { unescaped } from "../python/escapes.ts";
 import { TemplateError } from "./python/errors.ts";
 
 export interface Token {
@@ -21,16 +22,6 @@ const CLOSERS = { "{{": /-?\}\}/y, "{%": /[-+]?%\}/y };
 const NAME = /[\p{L}_][\p{L}\p{N}_]*/uy;
 const NUMBER = /0[xob][\da-f_]+|(?<!\.)\d[\d_]*(?:\.\d[\d_]*)?(?:e[+-]?\d+)?|\d+/iy;
 const OPERATOR = /\/\/|\*\*|[=!<>]=|[-+*/%~[\](){}<>=.:|,]/y;
-const ESCAPE = /\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|U(000[\da-fA-F]{5})|([0-7]{1,3})|([\n\\'"abfnrtv]))/g;
-const CONTROL: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v", "\n": "" };
-
-function unescaped(body: string): string {
-  return body.replace(ESCAPE, (_, x?: string, u?: string, wide?: string, octal?: string, letter = "") => {
-    const hex = x ?? u ?? wide;
-    if (hex) return String.fromCodePoint(Number.parseInt(hex, 16));
-    return octal ? String.fromCharCode(Number.parseInt(octal, 8)) : (CONTROL[letter] ?? letter);
-  });
-}
 
 class Lexer {
   readonly tokens: Token[] = [];

@@ -1,8 +1,8 @@
+import { unescaped } from "./escapes.ts";
 import type { Argument, Generator, Interpolation, Node, NodeShape, Parameter, Span } from "./syntax.ts";
 import { type Branch, childOf, splitAt } from "./tree.ts";
 
 const NOWHERE: Span = { line: 1, from: 0, to: 0 };
-const ESCAPES = new Map(Object.entries({ n: "\n", t: "\t", r: "\r", "\n": "", "\\": "\\", "'": "'", '"': '"' }));
 
 export function nodeAt({ line, from, to }: Span, shape: NodeShape): Node {
   return Object.assign(shape, { line, from, to });
@@ -182,7 +182,7 @@ function stringParts(branch: Branch): (string | Interpolation)[] {
   const piece = (from: number, to: number): string => {
     const written = branch.text.slice(from - branch.from, to - branch.from);
     const text = branch.type === "FormatString" ? written.replace(/([{}])\1/g, "$1") : written;
-    return /r/i.test(prefix) ? text : text.replace(/\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|.)/gs, unescaped);
+    return /r/i.test(prefix) ? text : unescaped(text);
   };
   const parts: (string | Interpolation)[] = [];
   let position = branch.from + opening.length;
@@ -196,8 +196,4 @@ function stringParts(branch: Branch): (string | Interpolation)[] {
   }
   parts.push(piece(position, branch.to - quote.length));
   return parts;
-}
-
-function unescaped(written: string, code: string): string {
-  return code.length > 1 ? String.fromCharCode(Number.parseInt(code.slice(1), 16)) : (ESCAPES.get(code) ?? written);
 }

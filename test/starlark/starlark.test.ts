@@ -32,6 +32,7 @@ const EXPRESSIONS = [
     "' '.join([repr('a'), str(['b']), '%r %s' % ('c', ('d',)), '{!r} {}'.format('e', 'f')])",
     '"a" ["b"] "c" ("d",) "e" f',
   ],
+  [String.raw`'\141\x62\u0063\U00000064\\n\d', len('\a\b\f\v\0')`, String.raw`('abcd\\n\\d', 5)`],
   ["{'__proto__': 1}['__proto__'], hasattr({}, 'constructor'), getattr('', 'length', 0)", "(1, False, 0)"],
 ];
 for (const [code, expected] of EXPRESSIONS) {
