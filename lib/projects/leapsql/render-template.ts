@@ -1,9 +1,9 @@
 import { spend, withBudget } from "../../jinja/python/budget.ts";
 import { TemplateError } from "../../jinja/python/errors.ts";
-import { str } from "../../jinja/python/printing.ts";
 import { truthy } from "../../jinja/python/values.ts";
 import type { Scope } from "../../jinja/scope.ts";
 import { evaluateExpression, loopTurns } from "../../starlark/compile.ts";
+import { STARLARK } from "../../starlark/printing.ts";
 import type { Branch, Tag, TemplateNode } from "./parse-template.ts";
 
 interface RenderedText {
@@ -54,7 +54,7 @@ function renderNode(node: TemplateNode, scope: Scope): Piece[] {
   if (node.kind === "expression") {
     return orHole(node, () => {
       const value = evaluateExpression(node.code, scope);
-      return [charged({ text: value === null ? "" : str(value), line: node.line, generated: true })];
+      return [charged({ text: value === null ? "" : STARLARK.str(value), line: node.line, generated: true })];
     });
   }
   if (node.kind === "if") return renderChoice(node.branches, scope);

@@ -119,6 +119,11 @@ test("the environment chooses folders, target and branches", async () => {
   assert.deepEqual(tableEdges(await trace(files, { env: "prod" })), ["mart.postgres_m > mart.m"]);
 });
 
+test("a tuple is inserted in its Starlark form, so its strings name columns", async () => {
+  const { columns } = await trace({ "models/m.sql": `SELECT coalesce{{ ("a", "b") }} AS c FROM raw.x` });
+  assert.deepEqual(columns.map(({ source }) => source.column).sort(), ["a", "b"]);
+});
+
 test("rendered SQL cites the lines of its template", async () => {
   const sql = `SELECT {{ sql.sums(["a", "b"]) }},
 {* for i, name in enumerate(this.meta.names) if name != "}}" *}
