@@ -10,6 +10,7 @@ const MARKER = "<!-- headwater-impact -->";
 const MOST_CHARACTERS = 50_000;
 const MOST_ROWS = 25;
 const MOST_NODES = 20;
+const MOST_GRAPH_CHARACTERS = 10_000;
 
 /** A code span, in which nothing is markup, a mention or a link. */
 function code(text: string): string {
@@ -122,11 +123,9 @@ function diagram(changes: readonly Change[]): string[] {
     }
   }
   if (edges.size === 0) return [];
-  return [
-    [
-      "```mermaid",
-      toMermaid({ nodes: [...nodes].map(([name, caption]) => ({ name, caption })), edges: [...edges.values()] }),
-      "```",
-    ].join("\n"),
-  ];
+  const graph = toMermaid({
+    nodes: [...nodes].map(([name, caption]) => ({ name, caption })),
+    edges: [...edges.values()],
+  });
+  return graph.length > MOST_GRAPH_CHARACTERS ? [] : [["```mermaid", graph, "```"].join("\n")];
 }
