@@ -14,9 +14,9 @@ function walkAt({ direction, depth, indirect, column, of, only }: Place, table: 
     table,
     direction: directionFrom(direction) ?? "both",
     depth: depthFrom(depth) ?? DEFAULT_DEPTH,
-    indirect: Boolean(indirect),
+    indirect: indirect === "1",
     trace: column ? { table: of ?? table, column } : undefined,
-    onlyPath: Boolean(only),
+    onlyPath: only === "1",
   };
 }
 

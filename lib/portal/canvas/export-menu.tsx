@@ -38,6 +38,7 @@ export function ExportMenu({ name, facts, drawing }: ExportMenuProps): JSX.Eleme
     try {
       const blob = format === "csv" ? csvOf(facts) : handle && (format === "svg" ? svgOf : pngOf)(handle);
       if (blob) save(blob, `${name.replace(/[^\p{L}\p{N}_.-]+/gu, "-").slice(0, 120)}.${format}`);
+      setFailure(undefined);
       close();
     } catch (error) {
       setFailure(messageOf(error));
