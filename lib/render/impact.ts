@@ -1,5 +1,6 @@
 import { groupBy } from "../model/collections.ts";
 import type { Change, EdgeChange, Impact, Place } from "../model/impact.ts";
+import { READ_ONLY } from "../model/names.ts";
 import { dotted } from "./dotted.ts";
 import { oneLine } from "./escape.ts";
 import { impactMarkdown } from "./impact-markdown.ts";
@@ -55,6 +56,6 @@ function changeLines(change: Change, followers: readonly Change[]): string[] {
 
 function edgeLine({ change, source, sourceColumn, target, targetColumn, use }: EdgeChange): string {
   const from = dotted({ table: source, column: sourceColumn });
-  const to = dotted({ table: target ?? "(read only)", column: targetColumn });
+  const to = dotted({ table: target ?? READ_ONLY, column: targetColumn });
   return `  ${change === "added" ? "+" : "-"} ${from} -> ${to}${use ? `  [${use}]` : ""}`;
 }

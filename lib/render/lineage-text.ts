@@ -1,5 +1,6 @@
 import { compareText, groupBy } from "../model/collections.ts";
 import type { ColumnEdge, Lineage, LineageNode } from "../model/documents.ts";
+import { READ_ONLY } from "../model/names.ts";
 import { dotted } from "./dotted.ts";
 import { oneLine } from "./escape.ts";
 
@@ -83,7 +84,7 @@ function branchesOf(document: Lineage, direction: "upstream" | "downstream", ofC
       const marks = ["ambiguous" in edge && "ambiguous", edge.observed && "observed", edge.repository]
         .filter(Boolean)
         .map((mark) => `  {${mark}}`);
-      const nothing = direction === "downstream" ? "(read only)" : ofColumn ? "(constant)" : "(no source)";
+      const nothing = direction === "downstream" ? READ_ONLY : ofColumn ? "(constant)" : "(no source)";
       const to = nameOf(far) ?? nothing;
       return {
         from: nameOf(near) ?? "",

@@ -1,5 +1,6 @@
 import { at, defined } from "../../model/collections.ts";
 import type { Affected } from "../../model/impact.ts";
+import { READ_ONLY } from "../../model/names.ts";
 import { NONE, STAR } from "../graph.ts";
 import { type Position, type Stride, walk } from "../walk.ts";
 import { placeOfRow, type Side } from "./side.ts";
@@ -23,7 +24,7 @@ export function downstreamOf({ graph, table }: Side, column: string | undefined,
     const path: string[] = [];
     for (let stride: Stride | undefined = last; stride; stride = stride.previous) {
       if (path.length === LONGEST_PATH) return [label(start), "…", ...path];
-      path.unshift(stride.next.table === NONE ? "(read only)" : label(stride.next));
+      path.unshift(stride.next.table === NONE ? READ_ONLY : label(stride.next));
     }
     return [label(start), ...path];
   };
@@ -50,7 +51,7 @@ export function downstreamOf({ graph, table }: Side, column: string | undefined,
         indirect: indirect || undefined,
       };
       result.affected.push({
-        table: graph.tables[next.table]?.name ?? "(read only)",
+        table: graph.tables[next.table]?.name ?? READ_ONLY,
         ...defined(shown),
         path: pathTo(hop),
         ...place,

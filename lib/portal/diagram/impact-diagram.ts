@@ -1,11 +1,10 @@
 import type { Affected, Change, EdgeChange } from "../../model/impact.ts";
+import { READ_ONLY } from "../../model/names.ts";
 import { count } from "../wording.ts";
 import { type Card, type Diagram, type End, type Fact, joinLinks, type Link, MARKS, type Mark } from "./diagram.ts";
 import { type Heading, readerHeading, tableHeading } from "./table-card.ts";
 
 const FIRST_ROWS = 12;
-/** What impact calls the target of a query that writes nothing. */
-const NO_TABLE = "(read only)";
 
 interface Touched {
   heading: Heading;
@@ -90,7 +89,7 @@ function headingOf(table: string): Heading {
 }
 
 function affectedHeading({ table, task }: Affected): Heading {
-  return table === NO_TABLE ? readerHeading(task) : headingOf(table);
+  return table === READ_ONLY ? readerHeading(task) : headingOf(table);
 }
 
 /** A path's steps are dotted labels, which do not say where the table's name ends. */
