@@ -46,6 +46,14 @@ test("gives the slow grammar only the first of thousands of short queries", asyn
   assert.ok(taken > 0 && taken < 1000, `${taken} taken`);
 });
 
+test("records each repeated partition of a MATCH_RECOGNIZE once", () => {
+  const partitions = many(300, (n) => `partition by key${n} order by at`, " ");
+  const sql = `select peak from t match_recognize (${partitions} measures max(p) as peak pattern (a) define a as p > 0)`;
+  const mentions = (text) => JSON.stringify(readText(sql, syntaxOf("snowflake")).statements).split(text).length - 1;
+  assert.ok(mentions('"key299"') > 0);
+  assert.equal(mentions('"key0"'), mentions('"key299"'));
+});
+
 const DEEP = {
   parentheses: `select ${"(".repeat(5000)}a${")".repeat(5000)} from t`,
   calls: `select ${"f(".repeat(5000)}a${")".repeat(5000)} from t`,

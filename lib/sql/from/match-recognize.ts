@@ -21,9 +21,10 @@ export function readMatchRecognize(p: Parser, input: Source): Source {
   p.expect("(");
   while (!p.take(")")) {
     if (p.takeAll("partition", "by")) {
+      const first = keys.length;
       do keys.push(readOutput(p));
       while (p.take(","));
-      clauses.push({ line, refs: keys.flatMap((key) => key.refs), use: "group" });
+      clauses.push({ line, refs: keys.slice(first).flatMap((key) => key.refs), use: "group" });
     } else if (p.takeAll("order", "by")) {
       const terms = new Terms(p);
       clauses.push(terms.clause("sort", readSortItems(p, terms)));
