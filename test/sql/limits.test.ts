@@ -54,16 +54,17 @@ test("records each repeated partition of a MATCH_RECOGNIZE once", () => {
   assert.equal(mentions('"key0"'), mentions('"key299"'));
 });
 
-const DEEP = {
+const EXCESSIVE = {
   parentheses: `select ${"(".repeat(5000)}a${")".repeat(5000)} from t`,
   calls: `select ${"f(".repeat(5000)}a${")".repeat(5000)} from t`,
   subqueries: `${"select a from (".repeat(5000)}select a from t${") x".repeat(5000)}`,
   cases: `select ${"case when a then ".repeat(5000)}1${" end".repeat(5000)} from t`,
   "pipe stages": `from t ${"|> select a ".repeat(5000)}`,
+  "columns set from one subquery": `update t set (${many(3000, (n) => `c${n}`, ", ")}) = (select * from s)`,
   pivots: `select * from t ${"unpivot (v for k in (a)) ".repeat(5000)}`,
 };
 
-for (const [title, sql] of Object.entries(DEEP)) {
+for (const [title, sql] of Object.entries(EXCESSIVE)) {
   test(`refuses ${title} past the limit, and reads the next statement`, async () => {
     const { tables, diagnostics } = await lineageOf(`${sql};\ncreate table u as select b from v`, "generic");
     assert.deepEqual(

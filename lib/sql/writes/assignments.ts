@@ -1,3 +1,4 @@
+import { at } from "../../model/collections.ts";
 import type { Output, Query } from "../../model/query.ts";
 import { readExpression, readOutput } from "../expressions/expression.ts";
 import { Terms } from "../expressions/terms.ts";
@@ -70,7 +71,8 @@ function readRowAssignment(p: Parser, assignments: Assignment[]): void {
   if (startsSubquery(p, p.at)) {
     const query = readSubquery(p);
     const text = p.textFrom(first);
-    p.expand(paths.length * (p.at - first));
+    // Each column repeats the subquery and the names of all its positions.
+    p.expand(paths.length * (p.at - first + paths.length));
     p.wrap();
     values = paths.map((_, index) => ({
       line,
@@ -88,8 +90,10 @@ function readRowAssignment(p: Parser, assignments: Assignment[]): void {
 }
 
 function columnAt(query: Query, index: number, count: number, line: number): Query {
-  const columns = Array.from({ length: count }, (_, position) => `<${position + 1}>`);
-  return selectOf([{ ...querySource(query, line), columns }], [columnOutput([columns[index] ?? ""], line)]);
+  const columns = Array.from({ length: count }, (_, position) => `at position ${position + 1}`);
+  // Qualified, so that a position the subquery lacks is listed as untraced and not sought in the updated table.
+  const alias = "the subquery";
+  return selectOf([{ ...querySource(query, line), alias, columns }], [columnOutput([alias, at(columns, index)], line)]);
 }
 
 /** The assigned column: the path without the qualifiers of its table, and without the fields of a struct. */
