@@ -1,3 +1,4 @@
+import { batches } from "../model/batches.ts";
 import { EXTRACTOR_VERSION } from "../projects/extract.ts";
 import { cacheFileFor, readCacheFile, writeCacheFile } from "./cache-file.ts";
 
@@ -57,8 +58,7 @@ function filesIn(file: string): CachedFile[] {
 
 function* linesOf(files: readonly CachedFile[]): Generator<Buffer> {
   const newline = Buffer.of(NEWLINE);
-  for (let start = 0; start < files.length; start += FILES_PER_WRITE) {
-    const batch = files.slice(start, start + FILES_PER_WRITE);
+  for (const batch of batches(files, FILES_PER_WRITE)) {
     yield Buffer.concat(batch.flatMap(({ stamp, key, record }) => [Buffer.from(`${stamp} ${key}\t`), record, newline]));
   }
 }

@@ -1,3 +1,4 @@
+import { lastPart } from "../../model/names.ts";
 import type { Output, Projection } from "../../model/query.ts";
 import { type ParsedStatement, packed, type Script } from "../../model/script.ts";
 import { assembleScript } from "../../sql/assemble.ts";
@@ -92,7 +93,7 @@ export function withoutHoles(script: Script, holes: Hole[]): Script {
       const hole = holes[Number(PLACEHOLDER.exec(name)?.[1])];
       return hole ? reasonFor(hole) : `${name} is not known`;
     },
-    aliasOf: ({ cte, alias, name }) => (cte ? undefined : (alias ?? written(name.split(".").at(-1) ?? name))),
+    aliasOf: ({ cte, alias, name }) => (cte ? undefined : (alias ?? written(lastPart(name)))),
     textOf: ({ text, refs }, lost) => text ?? (lost ? refs[0]?.join(".") : undefined),
     outputsFor: (output) => [cleanOutput(output)],
   };

@@ -1,3 +1,4 @@
+import { lastPart } from "../../model/names.ts";
 import { argument, type Call, callable, entriesOf, is, isText, type Native, unknown, type Value } from "../values.ts";
 import { columnsIn, named, toColumn } from "./columns.ts";
 import { restrict, select, toFrame } from "./frame-methods.ts";
@@ -40,7 +41,7 @@ function change(spark: Recorder, rows: Frame, action: string, call: Call, all: C
   const assigned = is(values, "dict")
     ? entriesOf(values).map(([name, value]) => ({
         ...toColumn(call, value, "sql"),
-        names: [String(name).toLowerCase().replaceAll("`", "").split(".").at(-1) ?? ""],
+        names: [lastPart(String(name).toLowerCase().replaceAll("`", ""))],
       }))
     : columnsIn(call, [unknown()], "name");
   const mode = /insert/i.test(action) ? "insert" : "update";
