@@ -1,3 +1,4 @@
+import { at } from "../../model/collections.ts";
 import type { ColumnPath, Cte, Output, Query, WithClause } from "../../model/query.ts";
 import { columnOutput, constantOutput, querySource, selectOf, tableSource } from "../lowering.ts";
 import { readColumnList } from "../names.ts";
@@ -48,25 +49,28 @@ function readSearchOrCycle(p: Parser, cte: Cte): void {
   if (p.take("using")) added.push(p.name());
   if (cte.query.kind !== "set") p.refuse("SEARCH and CYCLE need a CTE that is a UNION");
   p.wrap();
-  const made = added.map((name) => constantOutput(name, p.textFrom(first), line));
-  addKeyedColumns(cte, cte.query.branches, made, keys);
+  const text = p.textFrom(first);
+  const made = added.map((name) => constantOutput(name, text, line));
+  addKeyedColumns(cte, cte.query.branches, made, keys, line);
+  cte.columns?.push(...added);
 }
 
 /** A later branch reads the keys from the CTE. In the first, that name would mean a table, so it is wrapped instead. */
-function addKeyedColumns(cte: Cte, branches: Query[], made: Output[], keys: ColumnPath[]): void {
-  const line = made[0]?.line ?? 1;
-  const { name, columns } = cte;
+function addKeyedColumns(
+  { name, columns }: Cte,
+  branches: Query[],
+  made: Output[],
+  keys: ColumnPath[],
+  line: number,
+): void {
+  const anchor = { ...querySource(at(branches, 0), line), alias: name, ...(columns && { columns: [...columns] }) };
+  branches[0] = selectOf([anchor], [{ star: true, line }, ...made.map((output) => ({ ...output, refs: keys }))]);
   const keyOutputs = keys.map((key) => columnOutput(key, line));
-  for (const [index, branch] of branches.entries()) {
-    if (index === 0) {
-      const anchor = { ...querySource(branch, line), alias: name, ...(columns && { columns: [...columns] }) };
-      branches[0] = selectOf([anchor], [{ star: true, line }, ...made.map((output) => ({ ...output, refs: keys }))]);
-    } else if (branch.kind === "select") {
-      const subqueries = [selectOf([tableSource({ name, line })], keyOutputs)];
-      branch.outputs.push(...made.map((output) => ({ ...output, subqueries })));
-    }
+  for (const branch of branches.slice(1)) {
+    if (branch.kind !== "select") continue;
+    const subqueries = [selectOf([tableSource({ name, line })], keyOutputs)];
+    branch.outputs.push(...made.map((output) => ({ ...output, subqueries })));
   }
-  columns?.push(...made.map((output) => output.name ?? ""));
 }
 
 /** Passes over Oracle's `DESC NULLS LAST`, and says whether another key follows. */
