@@ -1,4 +1,3 @@
-import { at } from "../../model/collections.ts";
 import type { Output, Query } from "../../model/query.ts";
 import { readExpression, readOutput } from "../expressions/expression.ts";
 import { Terms } from "../expressions/terms.ts";
@@ -74,12 +73,13 @@ function readRowAssignment(p: Parser, assignments: Assignment[]): void {
     // Each column repeats the subquery and the names of all its positions.
     p.expand(paths.length * (p.at - first + paths.length));
     p.wrap();
-    values = paths.map((_, index) => ({
+    const positions = paths.map((_, index) => `at position ${index + 1}`);
+    values = positions.map((position) => ({
       line,
       refs: [],
       text,
       print: SUBQUERY,
-      subqueries: [columnAt(query, index, paths.length, line)],
+      subqueries: [columnAt(query, positions, position, line)],
     }));
   } else values = readRow(p);
   for (const [index, path] of paths.entries()) {
@@ -89,11 +89,10 @@ function readRowAssignment(p: Parser, assignments: Assignment[]): void {
   }
 }
 
-function columnAt(query: Query, index: number, count: number, line: number): Query {
-  const columns = Array.from({ length: count }, (_, position) => `at position ${position + 1}`);
+function columnAt(query: Query, columns: string[], position: string, line: number): Query {
   // Qualified, so that a position the subquery lacks is listed as untraced and not sought in the updated table.
   const alias = "the subquery";
-  return selectOf([{ ...querySource(query, line), alias, columns }], [columnOutput([alias, at(columns, index)], line)]);
+  return selectOf([{ ...querySource(query, line), alias, columns }], [columnOutput([alias, position], line)]);
 }
 
 /** The assigned column: the path without the qualifiers of its table, and without the fields of a struct. */
