@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { analyze } from "../lib/index.ts";
+import { CERTAIN, HINT, QUOTED_SETTING, YAML_FLOW_SETTING, YAML_SETTING } from "../lib/model/credentials/patterns.ts";
 import { redact, redactSource, withoutCredentials } from "../lib/model/credentials/redact.ts";
 
 for (const text of [
@@ -115,4 +116,22 @@ actions:
   const paths = lineage.nodes.filter(({ type }) => type === "PATH").map(({ name }) => name);
   for (const path of ["https://a.example/f.csv", "s3a://bucket/p", "s3a://bucket/out", "s3a://land/in"])
     assert.ok(paths.includes(path), `${path} among ${paths}`);
+});
+
+test("the quick look before redaction passes over no text that a pattern would match", () => {
+  const names = `password PWD secret_key aws_key_id api-key-id session_token token key sig signature pass credentials
+    account_key azure.account.key.x authorization name`.split(/\s+/);
+  const before = ["", " ", "; ", "?", '"', "'", "{", "host=h ", '.option("', "SET('fs.", "x --", "\n  "];
+  const between = ["=", " = ", ": ", " := ", " => ", '": ', "'] = ", "'' = ", " ", '", ', "', ", '\\": '];
+  const values = ["hunter2", "'hunter2'", '"hunter2"', "{hunter2}", `'${"a1".repeat(16)}'`, '\\"hunter2\\"'];
+  const patterns = [...CERTAIN, QUOTED_SETTING, YAML_SETTING, YAML_FLOW_SETTING];
+  const texts = before.flatMap((start) =>
+    names.flatMap((name) => between.flatMap((sign) => values.map((value) => `${start}${name}${sign}${value};}`))),
+  );
+  const matching = texts.filter((text) => patterns.some((pattern) => text.search(pattern) >= 0));
+  assert.ok(matching.length > 2000);
+  assert.deepEqual(
+    matching.filter((text) => !HINT.test(text)),
+    [],
+  );
 });

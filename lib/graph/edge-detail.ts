@@ -18,6 +18,9 @@ const NO_DETAIL: EdgeDetail = {};
 
 export const detailText = (detail: EdgeDetail): string => JSON.stringify(detail);
 
+export const fieldsText = (sourceField: FieldPath, targetField: FieldPath): string =>
+  detailText({ sourceField, targetField });
+
 export function detailOf({ edges, strings }: Pick<Edges, "edges" | "strings">, row: number): EdgeDetail {
   const text = strings[cell(edges, row, Field.detail)];
   return text === undefined ? NO_DETAIL : JSON.parse(text);

@@ -77,6 +77,7 @@ export class EdgeWriter {
   }
 
   finish(): EdgeRows {
+    if (this.blocks.length === 0) return new Int32Array(this.latest);
     const rows = new Int32Array(this.count * WIDTH);
     for (const [index, block] of [...this.blocks.splice(0), this.latest].entries())
       rows.set(block, index * BLOCK_CELLS);

@@ -4,15 +4,18 @@ export type FieldPath = string | undefined;
 export const joinFields = (outer: FieldPath, inner: FieldPath): FieldPath =>
   outer && inner ? `${outer}.${inner}` : outer || inner;
 
+const isBelow = (field: string, outer: string): boolean =>
+  field.length > outer.length && field[outer.length] === "." && field.startsWith(outer);
+
 /** Whether `field` is `outer`, or lies under it. */
 export const isWithin = (field: FieldPath, outer: FieldPath): boolean =>
-  outer === undefined || field === outer || (field?.startsWith(`${outer}.`) ?? false);
+  outer === undefined || field === outer || (field !== undefined && isBelow(field, outer));
 
 export const overlap = (a: FieldPath, b: FieldPath): boolean => isWithin(a, b) || isWithin(b, a);
 
 /** What is left of `field` under `outer`. Nothing, where it is not below it. */
 export const fieldUnder = (field: FieldPath, outer: FieldPath): FieldPath =>
-  outer === undefined ? field : field?.startsWith(`${outer}.`) ? field.slice(outer.length + 1) : undefined;
+  outer === undefined ? field : field && isBelow(field, outer) ? field.slice(outer.length + 1) : undefined;
 
 const STEP = /\.?(?:\[\s*(?:-?\d+|\*|last|#-?\d*)\s*\]|\[?(?:"([^"]*)"|'([^']*)')\]?|([^.[\]*?()"'@]+))/y;
 

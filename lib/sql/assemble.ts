@@ -4,17 +4,20 @@ import type { Cte, Expression, Projection, Query, TableSource, WithClause } from
 import type { ParsedStatement, Script, StatementOutline, TableMention, Write, WriteTarget } from "../model/script.ts";
 
 /**
- * Marks which names are CTEs and which CTEs are recursive, and outlines each statement. It can be run again.
+ * Outlines each statement. It can be run again.
  * Every language's statements pass through here, so this is where paths and expressions lose their credentials.
  */
 export function assembleScript(statements: ParsedStatement[], diagnostics: LocalDiagnostic[]): Script {
   for (const diagnostic of diagnostics) diagnostic.message = redact(diagnostic.message);
-  return { outline: statements.map(outlineOf), statements, diagnostics };
+  return { outline: statements.map((statement) => outlineOf(statement, new Walk(true))), statements, diagnostics };
 }
 
-function outlineOf(statement: ParsedStatement): StatementOutline {
+/** The tables that a statement reads, before its script is assembled. */
+export const readsOf = (statement: ParsedStatement): TableMention[] => outlineOf(statement, new Walk(false)).reads;
+
+/** Also marks which names are CTEs, and which CTEs are recursive. */
+function outlineOf(statement: ParsedStatement, walk: Walk): StatementOutline {
   const { line, use, drops, untraced, writes = [], query } = statement;
-  const walk = new Walk();
   walk.within(statement, () => {
     for (const write of writes) {
       if (write.path) write.name = withoutCredentials(write.name);
@@ -67,6 +70,11 @@ class Walk {
   private readonly scopes: Scope[] = [];
   /** Lowering shares queries between writes and columns. */
   private readonly seen = new Set<Query>();
+  private readonly redactsExpressions: boolean;
+
+  constructor(redactsExpressions: boolean) {
+    this.redactsExpressions = redactsExpressions;
+  }
 
   within({ ctes, recursive }: WithClause, walkBody: () => void): void {
     if (ctes === undefined) {
@@ -105,7 +113,7 @@ class Walk {
 
   expression(expression: Expression): void {
     const { text, subqueries, exists, stars } = expression;
-    if (text) expression.text = redact(text);
+    if (text && this.redactsExpressions) expression.text = redact(text);
     if (subqueries) for (const query of subqueries) this.query(query);
     if (exists) for (const query of exists) this.query(query);
     if (stars) for (const star of stars) this.projection(star);
@@ -124,7 +132,7 @@ class Walk {
       }
     }
     if (query.kind === "select") {
-      for (const output of query.outputs) this.projection(output);
+      for (let index = 0; index < query.outputs.length; index++) this.projection(query.outputs[index] as Projection);
       if (query.windows) for (const window of query.windows) this.expression(window);
     }
     if (query.clauses) for (const clause of query.clauses) this.expression(clause);

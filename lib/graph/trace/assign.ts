@@ -54,7 +54,8 @@ export function assign(
   if (write.dropsExtra && known) assigned.columns = assigned.columns.filter(({ name }) => known.includes(name));
   const named = write.type === "VIEW" && !write.byName && !generated ? (write.columns ?? []) : [];
   if (named.length > query.length && !query.some(({ star }) => star)) assigned.mismatch = mismatchOf(query, named);
-  return { ...assigned, columns: [...assigned.columns, ...fixed] };
+  for (const column of fixed) assigned.columns.push(column);
+  return assigned;
 }
 
 const mismatchOf = (outputs: readonly Column[], names: readonly string[]): string =>

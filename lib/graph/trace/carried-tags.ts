@@ -1,4 +1,5 @@
 import type { GraphTable } from "../graph.ts";
+import { altered } from "./origins.ts";
 import { type Column, mayHold, pick, without } from "./relation.ts";
 
 /**
@@ -18,7 +19,7 @@ export function withTags(columns: readonly Column[], { columnTags }: GraphTable)
     if (!tags) return column;
     return {
       ...column,
-      origins: column.origins.map((origin) => ({ ...origin, tags: [...(origin.tags ?? []), ...tags] })),
+      origins: column.origins.map((origin) => altered(origin, { tags: [...(origin.tags ?? []), ...tags] })),
     };
   });
 }

@@ -1,7 +1,7 @@
 import { at } from "../../model/collections.ts";
 import { type Gap, gapOf } from "../../model/gap.ts";
 import { addHashes, hashText, mix } from "../../model/hash.ts";
-import { detailOf, detailText, type EdgeDetail } from "../edge-detail.ts";
+import { detailOf, detailText, type EdgeDetail, fieldsText } from "../edge-detail.ts";
 import {
   AMBIGUOUS,
   type EdgeRows,
@@ -16,7 +16,8 @@ import {
 } from "../edge-rows.ts";
 import { type Graph, type GraphTable, NONE, STAR, type TaskPlace } from "../graph.ts";
 import type { Strings } from "../strings.ts";
-import { type Column, type Origin, UNKNOWN, type Usage } from "./relation.ts";
+import { type Computation, type Origin, UNKNOWN } from "./origins.ts";
+import type { Column, Usage } from "./relation.ts";
 import type { Shapes } from "./shapes.ts";
 import { stepsOf } from "./steps.ts";
 
@@ -54,7 +55,10 @@ export class EdgeRecorder {
   private readonly seen = new Map<number, Destination["seen"]>();
   /** What does not tell one edge from another, and so is added to the rows last. */
   private readonly lateDetails = new Map<number, EdgeDetail>();
+  private readonly fieldsRead = new Map<number, Set<string>>();
   private lastFile = 0;
+  private lastNote: { gap: Gap; noted: TaskPlace & Gap } | undefined;
+  private lastShortened: { via: Computation; text: number } | undefined;
   private readonly tables: readonly GraphTable[];
   private readonly strings: Strings;
   private readonly shapes: Shapes;
@@ -67,9 +71,13 @@ export class EdgeRecorder {
 
   /** `obscured` is a table whose columns the gap leaves unknown. */
   note({ task, file, line }: TaskPlace, gap: Gap, obscured = NONE): TaskPlace & Gap {
-    const key = `${task} ${gap.reason}`;
-    const noted = this.untraced.get(key) ?? { task, file, line, ...gap };
-    this.untraced.set(key, noted);
+    // A doubt is noted for each origin that has it, and those come together.
+    if (this.lastNote?.gap !== gap || this.lastNote.noted.task !== task) {
+      const key = `${task} ${gap.reason}`;
+      this.lastNote = { gap, noted: this.untraced.get(key) ?? { task, file, line, ...gap } };
+      this.untraced.set(key, this.lastNote.noted);
+    }
+    const { noted } = this.lastNote;
     if (obscured !== NONE) noted.obscures = withName(noted.obscures, at(this.tables, obscured).name);
     return noted;
   }
@@ -121,12 +129,13 @@ export class EdgeRecorder {
     }
     for (const { origins, use, place } of indirect) {
       const kind = ROW_KINDS.indexOf(use);
-      for (const origin of origins) {
+      for (let index = 0; index < origins.length; index++) {
+        const origin = origins[index] as Origin;
         if (origin.doubt) this.noteDoubt(place.task === write.task ? place : write, origin.doubt, origin.table, into);
         if (origin.table < 0) continue;
         const bits = origin.doubt ? kind | AMBIGUOUS : kind;
         const row = this.add(into, bits, origin.table, this.sourceName(origin), NONE, NONE, place);
-        if (origin.field) this.lateDetail(row).fieldsRead = withName(this.lateDetail(row).fieldsRead, origin.field);
+        if (origin.field) this.fieldsRead.set(row, (this.fieldsRead.get(row) ?? new Set<string>()).add(origin.field));
       }
     }
   }
@@ -137,7 +146,8 @@ export class EdgeRecorder {
     const name = target === NONE ? NONE : this.strings.indexOf(column.name);
     let firstRow = NONE;
     let sourceless: Set<string> | undefined;
-    for (const origin of column.origins) {
+    for (let index = 0; index < column.origins.length; index++) {
+      const origin = column.origins[index] as Origin;
       const { table, via } = origin;
       const place = via ?? write;
       if (star || origin.doubt || origin.column === STAR)
@@ -155,14 +165,19 @@ export class EdgeRecorder {
       if (star && !star.renamed && !star.pattern && origin.column === STAR && !via) bits |= NAMES_PASS | unsure;
       if (origin.masked) bits |= MASKED;
       if (origin.intact && !star) bits |= FIELDS_PASS;
-      const fields = { sourceField: origin.field, targetField: star ? undefined : origin.into };
-      const detail = fields.sourceField || fields.targetField ? this.strings.indexOf(detailText(fields)) : NONE;
-      const expression = via ? this.strings.indexOf(detail === NONE ? via.text : shortened(via.text)) : NONE;
+      const targetField = star ? undefined : origin.into;
+      const detail = origin.field || targetField ? this.strings.indexOf(fieldsText(origin.field, targetField)) : NONE;
+      const expression = !via ? NONE : detail === NONE ? this.strings.indexOf(via.text) : this.fieldExpression(via);
       const row = this.add(into, bits, table, this.sourceName(origin), name, expression, place, detail);
       if (firstRow === NONE) firstRow = row;
       if (origin.trail) this.lateDetail(row).steps ??= stepsOf(origin);
     }
     if (sourceless && firstRow !== NONE) this.lateDetail(firstRow).sourcelessFields = [...sourceless];
+  }
+
+  private fieldExpression(via: Computation): number {
+    if (this.lastShortened?.via !== via) this.lastShortened = { via, text: this.strings.indexOf(shortened(via.text)) };
+    return this.lastShortened.text;
   }
 
   private lateDetail(row: number): EdgeDetail {
@@ -173,6 +188,7 @@ export class EdgeRecorder {
 
   finish(): EdgeRows {
     const rows = this.rows.finish();
+    for (const [row, fields] of this.fieldsRead) this.lateDetail(row).fieldsRead = [...fields];
     for (const [row, late] of this.lateDetails) {
       const detail = { ...detailOf({ edges: rows, strings: this.strings.list }, row), ...late };
       setCell(rows, row, Field.detail, this.strings.indexOf(detailText(detail)));

@@ -1,25 +1,30 @@
 import { type FieldPath, fieldUnder, joinFields, overlap } from "../../model/fields.ts";
 import type { RefUse } from "../../model/query.ts";
 import { NONE } from "../graph.ts";
-import type { Column, Origin } from "./relation.ts";
-
-/** Whether the value has the fields of its source, as a copy does. */
-export const isIntact = ({ via, intact }: Origin): boolean => intact ?? via === undefined;
+import { altered, copyOf, isIntact, type Origin } from "./origins.ts";
+import type { Column } from "./relation.ts";
 
 /** The sources of one field of a value. */
 export function originsOfField(origins: readonly Origin[], field: FieldPath): readonly Origin[] {
   if (field === undefined) return origins;
-  return origins
-    .filter(({ into }) => overlap(into, field))
-    .map((origin) => ({
-      ...origin,
-      field: isIntact(origin) ? joinFields(origin.field, fieldUnder(field, origin.into)) : origin.field,
-      into: fieldUnder(origin.into, field),
-    }));
+  const found: Origin[] = [];
+  for (let index = 0; index < origins.length; index++) {
+    const origin = origins[index] as Origin;
+    if (!overlap(origin.into, field)) continue;
+    const part = copyOf(origin);
+    if (isIntact(origin)) part.field = joinFields(origin.field, fieldUnder(field, origin.into));
+    part.into = fieldUnder(origin.into, field);
+    found.push(part);
+  }
+  return found;
 }
 
 /** A column as one mention in an expression takes it. */
 export type Input = Column & { use?: RefUse };
+
+export function takenAs({ name, fingerprint }: Column, origins: readonly Origin[], use: RefUse | undefined): Input {
+  return { name, origins, fingerprint, use };
+}
 
 /** Structs that meet by position take the first one's names for their fields, so differing names say nothing. */
 export function withSharedFields(columns: readonly Column[]): readonly Column[] {
@@ -29,7 +34,7 @@ export function withSharedFields(columns: readonly Column[]): readonly Column[] 
   return columns.map((column) => ({
     ...column,
     origins: column.origins.flatMap((origin) =>
-      !origin.into ? origin : origin.table === NONE ? [] : { ...origin, into: undefined, intact: false },
+      !origin.into ? origin : origin.table === NONE ? [] : altered(origin, { into: undefined, intact: false }),
     ),
   }));
 }

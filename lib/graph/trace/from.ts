@@ -22,18 +22,19 @@ export function join(
   const keys = shared.map((name) => {
     const side = (column: Column | undefined, table?: number): Column =>
       column ?? unknownColumn(name, context.missing(name, table, source.line));
-    const earlier = scope.joined.get(name);
+    const earlier = scope.joined?.get(name);
     const left = side(earlier ?? columnIn(scope.sources, name));
     const own = side(columnIn([right], name), right.table);
     const both = merged(name, [left, own]);
     usage.indirect.push({ origins: (earlier ? own : both).origins, use: "join", place: context.place(source.line) });
     usage.fingerprint = addHashes(usage.fingerprint, both.fingerprint);
+    scope.joined ??= new Map();
     scope.joined.set(name, right.filterOnly ? left : both);
     return both;
   });
   scope.sources.push(right);
   if (keys.length === 0 || right.filterOnly) {
-    for (const column of added) visible.push(column);
+    for (let index = 0; index < added.length; index++) visible.push(added[index] as Column);
     return visible;
   }
   const others = [...visible, ...added].filter((column) => !shared.includes(column.name));

@@ -1,6 +1,6 @@
 import { computationOf } from "../../engine/journal.ts";
 import type { Ask, Entry, Topic } from "../../engine/topic.ts";
-import { append, compareText } from "../../model/collections.ts";
+import { append } from "../../model/collections.ts";
 import { STAR } from "../graph.ts";
 import { isTransientKey } from "../link/table-keys.ts";
 import { GROUPS, type TableKey, Use } from "../link/topics.ts";
@@ -34,14 +34,14 @@ export function inputShape(
   isVisible: Visible,
   own?: { unit: string; mode: ShapeChange["mode"] },
 ): InputShape {
-  const given: ShapeChange[][] = [];
+  const lists: ShapeChange[][] = [];
   const byUnit = new Map<string, NumberedChange[]>();
   const includes: string[] = [];
   for (const topic of shapeTopics(key, needs) as Topic<NumberedChange>[]) {
     for (const entry of ask.entries(topic, key)) {
       for (const change of entry.values) {
         if (change.mode === "given") {
-          given.push([change]);
+          lists.push([change]);
           for (const name of change.described ?? []) includes.push(name);
         } else if ((change.mode !== "alter" || needs & Use.alter) && isVisible(unitOf(entry))) {
           append(byUnit, unitOf(entry), change);
@@ -52,11 +52,9 @@ export function inputShape(
   // It changes nothing, and only marks the place of this unit's own changes.
   const marker = own && ({ mode: own.mode, names: [] } as ShapeChange);
   if (own && marker) byUnit.set(own.unit, [marker]);
-  const units = [...byUnit].sort(([a], [b]) => compareText(a, b));
-  const changes = inShapeOrder([
-    ...given,
-    ...units.map(([, made]) => made.sort((a, b) => (a.position ?? 0) - (b.position ?? 0))),
-  ]);
+  for (const unit of byUnit.size > 0 ? [...byUnit.keys()].sort() : [])
+    lists.push((byUnit.get(unit) ?? []).sort((a, b) => (a.position ?? 0) - (b.position ?? 0)));
+  const changes = inShapeOrder(lists);
   const split = marker ? changes.indexOf(marker) : changes.length;
   const shape = changes.slice(0, split).reduce(changed, NO_SHAPE);
   const later = changes.slice(split + 1);

@@ -1,14 +1,15 @@
 import { type Calls, functionName } from "../../model/calls.ts";
-import type { Input } from "./fields.ts";
+import { type Input, takenAs } from "./fields.ts";
+import { altered } from "./origins.ts";
 
-const COUNTS = ["count", "count_big", "count_distinct", "countdistinct"];
+const COUNTS: ReadonlySet<string> = new Set(["count", "count_big", "count_distinct", "countdistinct"]);
 
 /** The functions whose results lose their inputs' tags. */
 export class Masks {
   private readonly names: ReadonlySet<string>;
 
   constructor(given: readonly string[]) {
-    this.names = new Set([...COUNTS, ...given.map(functionName)]);
+    this.names = given.length === 0 ? COUNTS : new Set([...COUNTS, ...given.map(functionName)]);
   }
 
   /** Marks the inputs from `first` on, if they lie inside a mask. */
@@ -21,7 +22,7 @@ export class Masks {
   }
 }
 
-const masked = (input: Input): Input => ({
-  ...input,
-  origins: input.origins.map((origin) => ({ ...origin, masked: true, tags: undefined })),
-});
+function masked(input: Input): Input {
+  const origins = input.origins.map((origin) => altered(origin, { masked: true, tags: undefined }));
+  return takenAs(input, origins, input.use);
+}

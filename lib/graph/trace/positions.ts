@@ -70,10 +70,11 @@ export function unionByPosition(branches: readonly (readonly Column[])[], nameOf
     for (const [index, column] of matching(first, listed(branch), nameOf).entries())
       if (column) parts[index]?.push(column);
   }
-  return first.map(({ name, star }, index) => ({
-    ...merged(name, withSharedFields(at(parts, index))),
-    ...(star && { star }),
-  }));
+  return first.map(({ name, star }, index) => {
+    const column = merged(name, withSharedFields(at(parts, index)));
+    if (star) column.star = star;
+    return column;
+  });
 }
 
 /** For each column of a union's first branch, what a later branch puts there. */

@@ -15,6 +15,8 @@ interface Surroundings {
   scope: Scope | undefined;
 }
 
+const within = (scope: Scope, { context, cte }: Surroundings): Surroundings => ({ context, scope, cte });
+
 export function traceQuery(query: Query, outside: Surroundings): Relation {
   const around = withCtes(query, outside);
   if (query.kind === "select") return traceSelect(query, around);
@@ -25,7 +27,8 @@ export function traceQuery(query: Query, outside: Surroundings): Relation {
 export function withCtes({ ctes, recursive }: WithClause, outside: Surroundings): Surroundings {
   if (!ctes) return outside;
   const traced = new Map<string, Relation>();
-  const waiting = new Map(ctes.map((cte) => [cte.name, cte]));
+  const waiting = new Map<string, Cte>();
+  for (const cte of ctes) waiting.set(cte.name, cte);
   const trace = (cte: Cte): Relation => {
     waiting.delete(cte.name);
     const remember = (relation: Relation): void => void traced.set(cte.name, relation);
@@ -34,7 +37,8 @@ export function withCtes({ ctes, recursive }: WithClause, outside: Surroundings)
     return relation;
   };
   const around: Surroundings = {
-    ...outside,
+    context: outside.context,
+    scope: outside.scope,
     cte(name) {
       const found = traced.get(name) ?? (recursive && waiting.has(name) ? undefined : outside.cte(name));
       const later = found ? undefined : waiting.get(name);
@@ -83,8 +87,8 @@ function sourcesHash(columns: readonly Column[]): number {
 function newScope({ scope, context }: Surroundings, windows: Scope["windows"] = []): Scope {
   return {
     sources: [],
-    joined: new Map(),
-    aliases: new Map(),
+    joined: undefined,
+    aliases: undefined,
     outputs: [],
     windows,
     parent: scope,
@@ -95,7 +99,7 @@ function newScope({ scope, context }: Surroundings, windows: Scope["windows"] = 
 
 function newFrame(around: Surroundings, scope: Scope, usage: Usage, visible: readonly Column[]): Frame {
   const subquery = (query: Query): Relation => {
-    const relation = traceQuery(query, { ...around, scope });
+    const relation = traceQuery(query, within(scope, around));
     usage.inputs.push(relation.usage);
     return relation;
   };
@@ -121,11 +125,13 @@ function readFrom(from: readonly Source[], scope: Scope, usage: Usage, around: S
     if (source.apart && !source.using && !source.natural) {
       earlier = earlier ? earlier.concat(visible) : visible;
       visible = [];
-      chain = { sources: [], joined: new Map() };
+      chain = { sources: [], joined: undefined };
     }
     visible = join(chain, usage, visible, source, right, around.context);
     if (chain === scope) continue;
     scope.sources.push(right);
+    if (!chain.joined) continue;
+    scope.joined ??= new Map();
     for (const [name, column] of chain.joined) scope.joined.set(name, column);
   }
   return earlier ? earlier.concat(visible) : visible;
@@ -135,7 +141,7 @@ function readSource(source: Source, scope: Scope, usage: Usage, around: Surround
   let relation: Relation | undefined;
   let table: number | undefined;
   let label: string | undefined;
-  if (source.kind === "query") relation = traceQuery(source.query, source.lateral ? { ...around, scope } : around);
+  if (source.kind === "query") relation = traceQuery(source.query, source.lateral ? within(scope, around) : around);
   else {
     relation = source.cte ? around.cte(source.name) : undefined;
     if (!relation)

@@ -1,46 +1,20 @@
-import { at } from "../../model/collections.ts";
-import { type FieldPath, joinFields } from "../../model/fields.ts";
+import { joinFields } from "../../model/fields.ts";
 import type { Gap } from "../../model/gap.ts";
 import { addHashes, hashText, mix } from "../../model/hash.ts";
 import type { IndirectUse } from "../../model/query.ts";
 import { NONE, STAR, type TaskPlace } from "../graph.ts";
-import { Strings } from "../strings.ts";
 import type { ColumnPattern } from "./column-pattern.ts";
-import { type Input, isIntact, originsOfField } from "./fields.ts";
-
-/** In place of a table: the value has a source, but it could not be found. */
-export const UNKNOWN = -2;
-
-/** A step that is not a copy. */
-export interface Computation extends TaskPlace {
-  text: string;
-}
-
-/** A column of a real table that a value is made from; a constant, where `table` is NONE, or with `into` a constant field. */
-export interface Origin {
-  table: number;
-  column: string;
-  /** The last computation on the way here. Without one the value is a copy. */
-  via: Computation | undefined;
-  /** Why this may not be a source after all, or why the source is unknown. */
-  doubt: Gap | undefined;
-  /** The field of the source that is read, and the field of the value that it fills. */
-  field?: FieldPath;
-  into?: FieldPath;
-  /** Whether it keeps its own fields there. See `isIntact`. */
-  intact?: boolean;
-  /** Each way by which it arrives leads through a mask. */
-  masked?: boolean;
-  /** Those of the views that it came through. See `withTags`. */
-  tags?: readonly string[];
-  /** The projections on the way here, last first. They are kept only where steps are asked for. */
-  trail?: Trail;
-}
-
-export interface Trail {
-  step: Computation;
-  before: Trail | undefined;
-}
+import { type Input, originsOfField } from "./fields.ts";
+import {
+  altered,
+  type Computation,
+  copyOf,
+  distinctOrigins,
+  isIntact,
+  type Origin,
+  originAt,
+  UNKNOWN,
+} from "./origins.ts";
 
 export interface Column {
   name: string;
@@ -79,6 +53,9 @@ export interface Relation {
 
 export const newUsage = (fingerprint = 0): Usage => ({ reads: [], indirect: [], inputs: [], fingerprint });
 
+/** One that only passes these on. */
+export const usageOver = (inputs: Usage[]): Usage => ({ reads: [], indirect: [], inputs, fingerprint: 0 });
+
 /** A usage and all behind it, each once, but for what is only behind `ends`. */
 export function usagesBehind(root: Usage, ends?: ReadonlySet<Usage>): Set<Usage> {
   const all = new Set([root]);
@@ -102,62 +79,24 @@ export function tablesBehind(root: Usage): ReadonlySet<number> {
 }
 
 export function unknownColumn(name: string, gap: Gap): Column {
-  const origins = [{ table: UNKNOWN, column: name, via: undefined, doubt: gap }];
+  const origins = [originAt(UNKNOWN, name, undefined, gap)];
   return name === STAR ? { name, origins, fingerprint: 0, star: {} } : { name, origins, fingerprint: hashText(name) };
 }
 
 export function doubted(column: Column, doubt: Gap): Column {
   return {
     ...column,
-    origins: column.origins.map((origin) => (origin.doubt ? origin : { ...origin, doubt })),
+    origins: column.origins.map((origin) => (origin.doubt ? origin : altered(origin, { doubt }))),
   };
 }
 
-const isSameWay = (a: Origin, b: Origin): boolean =>
-  a.table === b.table &&
-  a.column === b.column &&
-  a.field === b.field &&
-  a.into === b.into &&
-  (a.via === b.via || (a.via?.line === b.via?.line && a.via?.text === b.via?.text));
-
-export function areSameOrigins(some: readonly Origin[], others: readonly Origin[]): boolean {
-  const isSame = (origin: Origin, index: number): boolean =>
-    isSameWay(origin, at(others, index)) && origin.doubt?.reason === at(others, index).doubt?.reason;
-  return some === others || (some.length === others.length && some.every(isSame));
-}
-
-const SCAN_UP_TO = 24;
-
-/** Each source once for each way that it arrives, and certain if any of those is. */
-function distinctOrigins(origins: Origin[]): Origin[] {
-  if (origins.length < 2) return origins;
-  const kept: Origin[] = [];
-  const positions = origins.length > SCAN_UP_TO ? new Map<string, number>() : undefined;
-  // An expression may be very long, and is the same for many origins, so a key holds only its number.
-  const expressions = positions && new Strings();
-  for (const origin of origins) {
-    let position = 0;
-    if (positions) {
-      const { table, column, via, field, into } = origin;
-      const way = via ? `${field} ${into} ${via.line} ${expressions?.indexOf(via.text)}` : "";
-      const key = `${table} ${column} ${way}`;
-      position = positions.get(key) ?? kept.length;
-      positions.set(key, position);
-    } else while (position < kept.length && !isSameWay(kept[position] as Origin, origin)) position++;
-    const earlier = kept[position];
-    let better = !earlier || (earlier.doubt && !origin.doubt) ? origin : earlier;
-    if (better.masked && earlier && !(earlier.masked && origin.masked)) better = { ...better, masked: false };
-    if (earlier && earlier.tags !== origin.tags)
-      better = { ...better, tags: [...new Set([...(earlier.tags ?? []), ...(origin.tags ?? [])])] };
-    kept[position] = earlier && isIntact(earlier) !== isIntact(origin) ? { ...better, intact: false } : better;
-  }
-  return kept;
-}
-
 export function originsOf(columns: readonly Column[]): Origin[] {
-  const origins: Origin[] = [];
-  for (const column of columns) for (const origin of column.origins) origins.push(origin);
-  return origins;
+  const all: Origin[] = [];
+  for (let index = 0; index < columns.length; index++) {
+    const { origins } = columns[index] as Column;
+    for (let own = 0; own < origins.length; own++) all.push(origins[own] as Origin);
+  }
+  return all;
 }
 
 /** One column whose values come from any of these, as in a UNION or a USING. */
@@ -174,28 +113,24 @@ export function merged(name: string, columns: readonly Column[]): Column {
 export function computedFrom(inputs: readonly Input[], via: Computation, constantFields?: string[]): Origin[] {
   const origins: Origin[] = [];
   let constants = constantFields && new Set(constantFields);
-  for (const { origins: own, use } of inputs) {
-    for (const origin of own) {
-      const { table, column, doubt, field, trail } = origin;
-      if (table === NONE) {
-        const into = use?.intact ? joinFields(use.into, origin.into) : use?.into;
+  for (let index = 0; index < inputs.length; index++) {
+    const { origins: own, use } = inputs[index] as Input;
+    for (let position = 0; position < own.length; position++) {
+      const origin = own[position] as Origin;
+      const into = use?.intact ? joinFields(use.into, origin.into) : use?.into;
+      if (origin.table === NONE) {
         if (into) constants = (constants ?? new Set<string>()).add(into);
         continue;
       }
-      const made: Origin = { table, column, via, doubt };
-      if (field) made.field = field;
-      if (origin.masked) made.masked = true;
-      if (origin.tags) made.tags = origin.tags;
-      if (use) {
-        made.into = use.intact ? joinFields(use.into, origin.into) : use.into;
-        made.intact = use.intact === true && isIntact(origin);
-      }
-      if (trail) made.trail = trail;
+      const made = copyOf(origin);
+      made.via = via;
+      made.into = into;
+      made.intact = use && use.intact === true && isIntact(origin);
       origins.push(made);
     }
   }
-  if (origins.length === 0) origins.push({ table: NONE, column: "", via, doubt: undefined });
-  if (constants) for (const into of constants) origins.push({ table: NONE, column: "", via, doubt: undefined, into });
+  if (origins.length === 0) origins.push(originAt(NONE, "", via));
+  if (constants) for (const into of constants) origins.push(altered(originAt(NONE, "", via), { into }));
   return distinctOrigins(origins);
 }
 
@@ -208,16 +143,23 @@ export function pick(star: Column, name: string): Column {
   const fingerprint = mix(star.fingerprint, hashText(name));
   if (star.star?.renamed) return { name, origins: star.origins, fingerprint };
   const own = star.star?.fields ? originsOfField(star.origins, name) : star.origins;
-  const origins = (own.length > 0 ? own : star.origins).map((origin) =>
-    origin.column === STAR && !origin.via ? { ...origin, column: name } : origin,
-  );
+  const origins = (own.length > 0 ? own : star.origins).map((origin) => {
+    if (origin.column !== STAR || origin.via) return origin;
+    const named = copyOf(origin);
+    named.column = name;
+    return named;
+  });
   return { name, origins, fingerprint };
 }
 
 export function without(star: Column, names: Iterable<string>): Column {
-  return { ...star, star: { ...star.star, except: new Set([...(star.star?.except ?? []), ...names]) } };
+  const { name, origins, fingerprint } = star;
+  const except = new Set([...(star.star?.except ?? []), ...names]);
+  return { name, origins, fingerprint, star: { ...star.star, except } };
 }
 
 /** The columns that `*` lists. */
 export const listed = (columns: readonly Column[]): readonly Column[] =>
-  columns.some((column) => column.star?.lastResort) ? columns.filter((column) => !column.star?.lastResort) : columns;
+  columns.some(isLastResort) ? columns.filter((column) => !isLastResort(column)) : columns;
+
+const isLastResort = ({ star }: Column): boolean => star?.lastResort === true;

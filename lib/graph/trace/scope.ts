@@ -21,9 +21,9 @@ export interface ScopeSource {
 export interface Scope {
   sources: ScopeSource[];
   /** `JOIN … USING (id)` makes a bare `id` mean both sides. */
-  joined: Map<string, Column>;
+  joined: Map<string, Column> | undefined;
   /** `SELECT a + 1 AS b, b * 2`: the outputs so far, and whether each was made from a column of its own name. */
-  aliases: Map<string, { column: Column; shadows: boolean }>;
+  aliases: Map<string, { column: Column; shadows: boolean }> | undefined;
   /** All the outputs, once a clause is being resolved. */
   outputs: readonly Column[];
   windows: readonly Output[];
@@ -40,11 +40,15 @@ export interface Resolved {
   /** Whether it is the column itself, and not a field of it or a whole row. */
   plain: boolean;
   /** The rest of the path, below the column. */
-  field?: string;
+  field: string | undefined;
   /** The known sources lack it, so it was given to one of unknown columns, or to an alias that the engine may refuse. */
-  assumed?: boolean;
+  assumed: boolean;
   /** What it means instead if it is not a column, but the table of that name. */
-  row?: readonly Column[];
+  row: readonly Column[] | undefined;
+}
+
+export function resolvedTo(columns: readonly Column[], plain: boolean, field?: string, assumed = false): Resolved {
+  return { columns, plain, field, assumed, row: undefined };
 }
 
 const INDEX_FROM = 40;
@@ -67,31 +71,34 @@ const Sureness = { none: 0, lastResort: 1, possible: 2, known: 3 } as const;
 /** The columns that a name could mean, of the surest kind that there are any of. */
 interface Candidates {
   sureness: number;
-  columns: Column[];
+  columns: readonly Column[];
   holders: ScopeSource[];
 }
 const NO_CANDIDATES: Candidates = { sureness: Sureness.none, columns: [], holders: [] };
 
 function offer(found: Candidates, sureness: number, columns: readonly Column[], source: ScopeSource): Candidates {
-  if (sureness > found.sureness) return { sureness, columns: columns.slice(), holders: [source] };
-  for (const column of columns) found.columns.push(column);
+  if (sureness > found.sureness) return { sureness, columns, holders: [source] };
+  found.columns = found.columns.concat(columns);
   found.holders.push(source);
   return found;
 }
 
 function candidates(sources: readonly ScopeSource[], name: string, skipFilterOnly = false): Candidates {
   let found = NO_CANDIDATES;
-  for (const source of sources) {
+  for (let index = 0; index < sources.length; index++) {
+    const source = sources[index] as ScopeSource;
     const columns = skipFilterOnly && source.filterOnly ? NO_COLUMNS : named(source.columns, name);
     if (columns.length > 0) found = offer(found, Sureness.known, columns, source);
   }
   if (found !== NO_CANDIDATES) return found;
-  for (const source of sources) {
-    if (skipFilterOnly && source.filterOnly) continue;
-    for (const column of named(source.columns, STAR)) {
-      const { lastResort, includes, pattern } = column.star ?? {};
-      const isKnown = (lastResort && pattern !== undefined) || includes?.has(name);
-      const sureness = isKnown ? Sureness.known : lastResort ? Sureness.lastResort : Sureness.possible;
+  for (let index = 0; index < sources.length; index++) {
+    const source = sources[index] as ScopeSource;
+    const stars = skipFilterOnly && source.filterOnly ? NO_COLUMNS : named(source.columns, STAR);
+    for (let position = 0; position < stars.length; position++) {
+      const column = stars[position] as Column;
+      const { star } = column;
+      const isKnown = (star?.lastResort && star.pattern !== undefined) || star?.includes?.has(name);
+      const sureness = isKnown ? Sureness.known : star?.lastResort ? Sureness.lastResort : Sureness.possible;
       if (sureness >= found.sureness && mayHold(column, name))
         found = offer(found, sureness, [pick(column, name)], source);
     }
@@ -130,16 +137,23 @@ const endsIn = (name: string, parts: string): boolean =>
 /** The source that `s.t` means in `s.t.x` or `s.t.*`. */
 export function sourceNamed(innermost: Scope, qualifier: string): ScopeSource | undefined {
   for (let scope: Scope | undefined = innermost; scope; scope = scope.parent) {
-    for (const source of scope.sources) if (source.name === qualifier) return source;
-    for (const source of scope.sources) {
+    const { sources } = scope;
+    let byEnding: ScopeSource | undefined;
+    for (let index = 0; index < sources.length; index++) {
+      const source = sources[index] as ScopeSource;
       const { name, aliased } = source;
-      if (!aliased && (endsIn(name, qualifier) || (endsIn(qualifier, name) && name.includes(".")))) return source;
+      if (name === qualifier) return source;
+      if (!aliased && (endsIn(name, qualifier) || (endsIn(qualifier, name) && name.includes(".")))) byEnding ??= source;
     }
+    if (byEnding) return byEnding;
   }
   return undefined;
 }
 
 const MAX_QUALIFIERS = 4;
+
+const fieldFrom = (path: ColumnPath, start: number): string | undefined =>
+  start === path.length - 1 ? path[start] : path.slice(start).join(".");
 
 /** Returns the source instead where the path names one that lacks the column, and nothing where no source has it. */
 export function resolve(scope: Scope, path: ColumnPath): Resolved | { lacking: ScopeSource; name: string } | undefined {
@@ -149,38 +163,37 @@ export function resolve(scope: Scope, path: ColumnPath): Resolved | { lacking: S
     const name = path[parts];
     if (!source || name === undefined) continue;
     const column = columnIn([source], name);
-    if (column && parts === path.length - 1) return { columns: [column], plain: true, assumed: false };
-    if (column) return { columns: [column], plain: false, field: path.slice(parts + 1).join(".") };
+    if (column && parts === path.length - 1) return resolvedTo([column], true);
+    if (column) return resolvedTo([column], false, fieldFrom(path, parts + 1));
     // `FROM address` with a struct column that is also called `address`.
     const sameName = candidates(scope.sources, head);
     const struct = sameName.sureness === Sureness.known ? oneOf(head, sameName) : undefined;
-    return struct ? { columns: [struct], plain: false, field: path.slice(1).join(".") } : { lacking: source, name };
+    return struct ? resolvedTo([struct], false, fieldFrom(path, 1)) : { lacking: source, name };
   }
   const found = resolveBare(scope, head);
   if (!found || path.length === 1) return found;
-  const field = found.plain ? path.slice(1).join(".") : undefined;
-  return { columns: found.columns, plain: false, field, assumed: found.assumed };
+  return resolvedTo(found.columns, false, found.plain ? fieldFrom(path, 1) : undefined, found.assumed);
 }
 
 /** The column that hides a variable of this name. */
 export function knownColumn(innermost: Scope, name: string): Column | undefined {
   for (let scope: Scope | undefined = innermost; scope; scope = scope.parent) {
     const found = candidates(scope.sources, name, scope.reading === "outputs");
-    if (found.sureness === Sureness.known) return scope.joined.get(name) ?? oneOf(name, found);
+    if (found.sureness === Sureness.known) return scope.joined?.get(name) ?? oneOf(name, found);
   }
   return undefined;
 }
 
 const plain = (column: Column | undefined, assumed = false): Resolved | undefined =>
-  column && { columns: [column], plain: true, assumed };
+  column && resolvedTo([column], true, undefined, assumed);
 
 function resolveBare(innermost: Scope, name: string): Resolved | undefined {
   /** The fields of an unnested element, which give way to a column known further out. */
   let fields = NO_CANDIDATES;
   for (let scope: Scope | undefined = innermost; scope; scope = scope.parent) {
-    const alias = scope.aliases.get(name);
+    const alias = scope.aliases?.get(name);
     if (alias && scope.reading === "sorting") return plain(alias.column);
-    const joined = scope.joined.get(name);
+    const joined = scope.joined?.get(name);
     if (joined) return plain(joined);
     const found = candidates(scope.sources, name, scope.reading === "outputs");
     if (found.holders.length > 1 && !alias && (scope.reading === "grouping" || scope.reading === "sorting")) {
@@ -216,7 +229,7 @@ function resolveBare(innermost: Scope, name: string): Resolved | undefined {
     for (const source of scope.sources) {
       if (source.name !== name && !endsIn(source.name, name)) continue;
       row = listed(source.columns);
-      if (source.aliased || !isPossible) return { columns: row, plain: false };
+      if (source.aliased || !isPossible) return resolvedTo(row, false);
     }
     if (isPossible) {
       const all =
@@ -228,7 +241,8 @@ function resolveBare(innermost: Scope, name: string): Resolved | undefined {
               holders: [...fields.holders, ...found.holders],
             };
       const column = plain(oneOf(name, all), found.holders.length < scope.sources.length);
-      return column && row ? { ...column, row } : column;
+      if (column) column.row = row;
+      return column;
     }
     if (fields === NO_CANDIDATES) fields = found;
   }

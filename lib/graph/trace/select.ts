@@ -2,14 +2,14 @@ import type { Calls } from "../../model/calls.ts";
 import { joinFields } from "../../model/fields.ts";
 import { gapOf } from "../../model/gap.ts";
 import { addHashes, hashText, mix } from "../../model/hash.ts";
-import type { Clause, ColumnPath, Expression, Output, Projection, Query, Star } from "../../model/query.ts";
+import type { Clause, ColumnPath, Expression, Output, Projection, Query, RefUse, Star } from "../../model/query.ts";
 import { topFields } from "../../model/struct-types.ts";
 import { STAR } from "../graph.ts";
 import type { TraceContext } from "./context.ts";
-import { type Input, originsOfField } from "./fields.ts";
+import { type Input, originsOfField, takenAs } from "./fields.ts";
+import { areSameOrigins, originAt } from "./origins.ts";
 import { mismatch } from "./positions.ts";
 import {
-  areSameOrigins,
   type Column,
   computedFrom,
   listed,
@@ -20,7 +20,7 @@ import {
   type Usage,
   unknownColumn,
 } from "./relation.ts";
-import { knownColumn, type Resolved, resolve, type Scope, sourceNamed } from "./scope.ts";
+import { knownColumn, type Resolved, resolve, resolvedTo, type Scope, sourceNamed } from "./scope.ts";
 import { modified } from "./stars.ts";
 import { withStep } from "./steps.ts";
 import { fieldsOfValue } from "./struct-types.ts";
@@ -37,7 +37,8 @@ export interface Frame {
 
 export function traceOutputs(frame: Frame, outputs: readonly Projection[]): Column[] {
   const columns: Column[] = [];
-  for (const output of outputs) {
+  for (let index = 0; index < outputs.length; index++) {
+    const output = outputs[index] as Projection;
     if ("star" in output) {
       for (const column of expandStar(frame, output, output.unused ? usedNames(frame, outputs) : [])) {
         if (column.star && isSameStar(columns.at(-1), column)) continue;
@@ -51,11 +52,19 @@ export function traceOutputs(frame: Frame, outputs: readonly Projection[]): Colu
     const column = traceOutput(frame, output, columns.length);
     columns.push(column);
     if (output.name === undefined) continue;
-    frame.scope.aliases.set(column.name, { column, shadows: output.refs.some((ref) => ref.at(-1) === column.name) });
+    frame.scope.aliases ??= new Map();
+    frame.scope.aliases.set(column.name, { column, shadows: mentions(output, column.name) });
   }
   frame.context.spend(columns.length);
   return columns;
 }
+
+function mentions({ refs }: Expression, name: string): boolean {
+  for (let index = 0; index < refs.length; index++) if (lastOf(refs[index] as ColumnPath) === name) return true;
+  return false;
+}
+
+const lastOf = (ref: ColumnPath): string => ref[ref.length - 1] ?? "";
 
 /** `SELECT *` over a self-join would otherwise double its unknown columns with each CTE. */
 function isSameStar(earlier: Column | undefined, { origins, star }: Column): boolean {
@@ -66,10 +75,12 @@ function isSameStar(earlier: Column | undefined, { origins, star }: Column): boo
   return before === after;
 }
 
+const INTACT: RefUse = { intact: true };
+
 export function traceOutput(frame: Frame, output: Output, position: number): Column {
   const ref = output.refs[0];
   const isBare = output.text === undefined && ref !== undefined && output.refs.length === 1;
-  const name = output.name ?? (isBare ? ref.at(-1) : undefined) ?? `_col_${position}`;
+  const name = output.name ?? (isBare ? lastOf(ref) : `_col_${position}`);
   if (!isBare) {
     const hiding = output.subqueries && columnForVariable(frame, output.subqueries[0], output.text);
     if (hiding) return { name, origins: hiding.origins, fingerprint: hiding.fingerprint };
@@ -85,8 +96,8 @@ export function traceOutput(frame: Frame, output: Output, position: number): Col
   return computed(
     frame,
     name,
-    { line: output.line, refs: output.refs, text: ref.join("."), fingerprint: hashText(ref.at(-1) ?? "") },
-    field && column ? [{ ...column, origins: originsOfField(column.origins, field), use: { intact: true } }] : columns,
+    { line: output.line, refs: output.refs, text: ref.join("."), fingerprint: hashText(lastOf(ref)) },
+    field && column ? [takenAs(column, originsOfField(column.origins, field), INTACT)] : columns,
   );
 }
 
@@ -97,7 +108,7 @@ function columnForVariable({ scope }: Frame, query: Query | undefined, text?: st
 }
 
 export function traceClause(frame: Frame, clause: Clause, outputs: readonly Column[]): void {
-  const { use, afterOutputs, ordinals = [], line } = clause;
+  const { use, afterOutputs, ordinals, line } = clause;
   frame.scope.reading = use === "sort" ? "sorting" : use === "group" || afterOutputs ? "grouping" : "where";
   frame.scope.outputs = outputs;
   const inputs = inputsOf(frame, clause);
@@ -105,8 +116,8 @@ export function traceClause(frame: Frame, clause: Clause, outputs: readonly Colu
     frame.context.named(inputs);
     return;
   }
-  const firstStar = outputs.findIndex((column) => column.star);
-  for (const ordinal of ordinals) {
+  const firstStar = ordinals ? outputs.findIndex((column) => column.star) : -1;
+  for (const ordinal of ordinals ?? []) {
     const column = outputs[firstStar >= 0 ? Math.min(ordinal - 1, firstStar) : ordinal - 1];
     if (column) inputs.push(column);
     else if (ordinal > outputs.length)
@@ -123,8 +134,12 @@ export function traceClause(frame: Frame, clause: Clause, outputs: readonly Colu
   );
 }
 
-const fingerprintOf = (shape: number, inputs: readonly Column[]): number =>
-  inputs.reduce((fingerprint, input) => mix(fingerprint, input.fingerprint), shape);
+function fingerprintOf(shape: number, inputs: readonly Column[]): number {
+  let fingerprint = shape;
+  for (let index = 0; index < inputs.length; index++)
+    fingerprint = mix(fingerprint, (inputs[index] as Column).fingerprint);
+  return fingerprint;
+}
 
 function computed(frame: Frame, name: string, expression: Expression, inputs: readonly Input[]): Column {
   const { task, file, line } = frame.context.place(expression.line);
@@ -137,11 +152,6 @@ function computed(frame: Frame, name: string, expression: Expression, inputs: re
 /** The columns that go into an expression's value. */
 function inputsOf(frame: Frame, expression: Expression, seenWindows?: Set<string>): Input[] {
   const inputs: Input[] = [];
-  const add = (columns: readonly Column[], calls?: Calls): void => {
-    const first = inputs.length;
-    for (const column of columns) inputs.push(column);
-    masks.apply(calls, inputs, first);
-  };
   const { refs, within } = expression;
   const { masks } = frame.context;
   const uses = expression.uses?.length === refs.length ? expression.uses : undefined;
@@ -151,16 +161,29 @@ function inputsOf(frame: Frame, expression: Expression, seenWindows?: Set<string
     const first = inputs.length;
     const { columns, plain, row, field } = resolveRef(frame, ref, expression.line);
     const isRow = row !== undefined && takesRow(expression, ref);
-    for (const column of isRow ? row : columns) {
+    const taken = isRow ? row : columns;
+    for (let position = 0; position < taken.length; position++) {
+      const column = taken[position] as Column;
       if (!use && !field) inputs.push(column);
-      else if (isRow || !(plain || field)) inputs.push({ ...column, use: { into: use?.into } });
-      else inputs.push({ ...column, origins: originsOfField(column.origins, joinFields(field, use?.field)), use });
+      else if (isRow || !(plain || field)) inputs.push(takenAs(column, column.origins, { into: use?.into }));
+      else inputs.push(takenAs(column, originsOfField(column.origins, joinFields(field, use?.field)), use));
     }
     if (within) masks.apply(within[index], inputs, first);
     // `a.x` and `a.y` have one source, but are not one value.
-    if (!plain && ref.length > 1) inputs.push({ name: "", origins: [], fingerprint: hashText(ref.at(-1) ?? "") });
+    if (!plain && ref.length > 1) inputs.push({ name: "", origins: [], fingerprint: hashText(lastOf(ref)) });
   }
-  if (!(expression.stars || expression.subqueries || expression.exists || expression.windows)) return inputs;
+  if (expression.stars || expression.subqueries || expression.exists || expression.windows)
+    addNested(inputs, frame, expression, seenWindows);
+  return inputs;
+}
+
+/** Adds what an expression takes from its stars, subqueries and named windows. */
+function addNested(inputs: Input[], frame: Frame, expression: Expression, seenWindows?: Set<string>): void {
+  const add = (columns: readonly Column[], calls?: Calls): void => {
+    const first = inputs.length;
+    for (const column of columns) inputs.push(column);
+    frame.context.masks.apply(calls, inputs, first);
+  };
   for (const star of expression.stars ?? []) add(expandStar(frame, star, []), star.within);
   for (const [index, query] of (expression.subqueries ?? []).entries()) {
     const calls = expression.subqueriesWithin?.[index];
@@ -180,7 +203,6 @@ function inputsOf(frame: Frame, expression: Expression, seenWindows?: Set<string
     const keys = inputsOf(frame, window, seen.add(name));
     add([{ ...merged(name, keys), fingerprint: fingerprintOf(window.fingerprint ?? 0, keys) }]);
   }
-  return inputs;
 }
 
 const ROW_ARGUMENT = /\b(?:to_jsonb?|to_json_string|row_to_json|jsonb?_agg|hstore)\s*\(\s*["`]?(\w+)["`]?\s*[,)]/gi;
@@ -217,15 +239,15 @@ function resolveRef({ scope, context, visible }: Frame, ref: ColumnPath, line: n
   const nth = /^[$#]\d+$/.test(name) ? numbered[Number(name.slice(1)) - 1] : undefined;
   if (nth) {
     context.named([nth]);
-    return { columns: [nth], plain: ref.at(-1) === name };
+    return resolvedTo([nth], ref.at(-1) === name);
   }
   const isPseudo = PSEUDO_COLUMN.test(name);
   const table = found ? found.lacking.table : isPseudo ? onlyTable(scope) : undefined;
-  if (table === undefined) return { columns: [unknownColumn(name, context.missing(name, table, line))], plain: true };
+  if (table === undefined) return resolvedTo([unknownColumn(name, context.missing(name, table, line))], true);
   // The query says outright which table it means, and the list of columns may be what is out of date.
   if (!isPseudo) context.untraced(context.missing(name, table, line), line);
-  const origins = [{ table, column: name, via: undefined, doubt: undefined }];
-  return { columns: [{ name, origins, fingerprint: hashText(name) }], plain: ref.at(-1) === name };
+  const origins = [originAt(table, name)];
+  return resolvedTo([{ name, origins, fingerprint: hashText(name) }], ref.at(-1) === name);
 }
 
 function expandStar(frame: Frame, star: Star, used: readonly string[]): readonly Column[] {
@@ -252,11 +274,10 @@ function nameModified({ context }: Frame, star: Star, columns: readonly Column[]
 }
 
 function starColumns(frame: Frame, { of, value, line, lastResort, each, fields }: Star): readonly Column[] {
-  const fieldsOf = (expression: Expression): Column[] =>
-    withDeclaredFields(frame, {
-      ...computed(frame, STAR, expression, inputsOf(frame, expression)),
-      star: { lastResort, fields: fields ?? !value },
-    });
+  const fieldsOf = (expression: Expression): Column[] => {
+    const { name, origins, fingerprint } = computed(frame, STAR, expression, inputsOf(frame, expression));
+    return withDeclaredFields(frame, { name, origins, fingerprint, star: { lastResort, fields: fields ?? !value } });
+  };
   if (value && each) {
     const others = inputsOf(frame, { ...value, stars: undefined });
     return (value.stars ?? [])
@@ -264,7 +285,7 @@ function starColumns(frame: Frame, { of, value, line, lastResort, each, fields }
       .flatMap((star) => expandStar(frame, star, []))
       .map((column) => ({ ...column, ...computed(frame, column.name, value, [column, ...others]) }));
   }
-  if (value) return fieldsOf({ ...value, text: value.text ?? value.refs[0]?.join(".") });
+  if (value) return fieldsOf(value.text === undefined ? { ...value, text: value.refs[0]?.join(".") } : value);
   if (!of) return frame.visible;
   const source = sourceNamed(frame.scope, of.join("."));
   if (!source) return fieldsOf({ line, refs: [of], uses: [{ intact: true }], text: `${of.join(".")}.*` });

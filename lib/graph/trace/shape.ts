@@ -35,10 +35,10 @@ export const NO_SHAPE: Shape = {};
 
 export const isComplete = ({ names }: Shape): boolean => names !== undefined && !names.includes(STAR);
 
-const distinct = (names: readonly string[]): readonly string[] => {
+function distinct(names: readonly string[]): readonly string[] {
   const set = new Set(names);
   return set.size === names.length ? names : [...set];
-};
+}
 
 function fieldsAfter({ fields = [] }: Shape, change: ShapeChange): readonly string[] {
   if (change.mode === "given")

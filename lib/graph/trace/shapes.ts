@@ -5,6 +5,7 @@ import { underColumn } from "../../model/struct-types.ts";
 import { type GraphTable, STAR, type TaskPlace } from "../graph.ts";
 import type { Strings } from "../strings.ts";
 import type { TableEffect } from "./edge-record.ts";
+import { type Origin, originAt } from "./origins.ts";
 import type { Column } from "./relation.ts";
 import { changed, isComplete, NO_SHAPE, type Shape, type ShapeChange } from "./shape.ts";
 import { type DeclaredFields, fieldsOfValue } from "./struct-types.ts";
@@ -26,7 +27,8 @@ interface State extends InputShape {
   mentioned: Set<number> | undefined;
   /** The columns that are named or read, and whether an edge starts at each. */
   hasEdge: Map<string, boolean> | undefined;
-  fields: Set<string> | undefined;
+  /** By column: those of its fields that are read or built. */
+  fields: Map<string, Set<string>> | undefined;
 }
 
 /** The columns of each real table while one unit is traced, and what that unit does to them. */
@@ -81,7 +83,7 @@ export class Shapes {
       own.shape.names || sameLocationAs === undefined ? own : at(this.states, sameLocationAs);
     const tableFingerprint = hashText(fullName);
     return (shape.names ?? [STAR]).map((name) => {
-      const origins = [{ table, column: name, via: undefined, doubt: undefined }];
+      const origins = [originAt(table, name)];
       // A star's fingerprint is the table's, so that a column picked from it hashes as it would if it were listed.
       if (name !== STAR) return { name, origins, fingerprint: mix(tableFingerprint, hashText(name)) };
       const written = (effect.written ?? []).map((index) => at(this.strings.list, index));
@@ -112,9 +114,10 @@ export class Shapes {
     const stars = query.filter((column) => column.star);
     const except = stars.length === 1 ? stars[0]?.star?.except : undefined;
     const names = query.map((column) => column.name);
-    const paths =
-      typed ??
-      query.flatMap((column) => (column.star ? [] : underColumn(column.name, fieldsOfValue(column, this.fields))));
+    const paths = typed ?? [];
+    for (const column of typed || !this.states.some(({ shape }) => shape.fields) ? [] : query)
+      if (!column.star)
+        for (const path of underColumn(column.name, fieldsOfValue(column, this.fields))) paths.push(path);
     const fields = paths.length > 0 ? paths : undefined;
     this.change(table, { mode: "create", names, except: except && [...except], widens, fields }, place);
   }
@@ -138,11 +141,9 @@ export class Shapes {
       written[position] = name;
       fingerprints[position] = addHashes(fingerprints[position] ?? 0, column.fingerprint);
     }
-    Object.assign(effect, {
-      written,
-      fingerprints,
-      rowsFingerprint: addHashes(effect.rowsFingerprint ?? 0, rowsFingerprint),
-    });
+    effect.written = written;
+    effect.fingerprints = fingerprints;
+    effect.rowsFingerprint = addHashes(effect.rowsFingerprint ?? 0, rowsFingerprint);
   }
 
   /** Takes back a column that was filled although the table lacks it. */
@@ -154,8 +155,10 @@ export class Shapes {
 
   /** A computed column's own sources were named where it was computed. */
   name(columns: readonly Column[]): void {
-    for (const { origins } of columns) {
-      for (const { table, column, via } of origins) {
+    for (let index = 0; index < columns.length; index++) {
+      const { origins } = columns[index] as Column;
+      for (let position = 0; position < origins.length; position++) {
+        const { table, column, via } = origins[position] as Origin;
         if (via) break;
         if (table >= 0) this.nameColumn(table, column);
       }
@@ -170,21 +173,23 @@ export class Shapes {
 
   /** `*` is any of them. */
   nameColumn(table: number, column: string): void {
-    const state = at(this.states, table);
+    const state = this.states[table] as State;
     state.hasEdge ??= new Map();
     if (!state.hasEdge.has(column)) state.hasEdge.set(column, false);
   }
 
   noteField(table: number, column: string, field: string): void {
     const state = at(this.states, table);
-    state.fields ??= new Set();
-    state.fields.add(`${column}#${field}`);
+    state.fields ??= new Map();
+    const own = state.fields.get(column);
+    if (own) own.add(field);
+    else state.fields.set(column, new Set([field]));
   }
 
   /** An edge starts there. */
   mention(table: number, name: number): void {
-    const state = at(this.states, table);
-    state.hasEdge?.set(at(this.strings.list, name), true);
+    const state = this.states[table] as State;
+    state.hasEdge?.set(this.strings.list[name] as string, true);
     if (state.complete) return;
     state.mentioned ??= new Set();
     state.mentioned.add(name);
@@ -193,7 +198,10 @@ export class Shapes {
   effectOn(table: number): TableEffect {
     const { effect, mentioned, hasEdge, fields } = at(this.states, table);
     if (mentioned) effect.mentioned = [...mentioned];
-    if (fields) effect.fields = [...fields];
+    if (fields) {
+      effect.fields = [];
+      for (const [column, own] of fields) for (const field of own) effect.fields.push(`${column}#${field}`);
+    }
     const onlyNamed = hasEdge && [...hasEdge.keys()].filter((column) => !hasEdge.get(column));
     if (onlyNamed?.length) effect.onlyNamed = onlyNamed;
     return effect;

@@ -1,20 +1,19 @@
 import { at } from "../../model/collections.ts";
-import type { Gap } from "../../model/gap.ts";
 import { addHashes } from "../../model/hash.ts";
 import type { IndirectUse } from "../../model/query.ts";
 import type { TaskPlace } from "../graph.ts";
 import type { UnitTable } from "../link/topics.ts";
 import type { PatternReader } from "./column-pattern.ts";
 import type { TaskRef } from "./edge-record.ts";
-import { type Column, type Origin, type Relation, type StarRules, type Usage, usagesBehind } from "./relation.ts";
+import { copyOf, type Origin } from "./origins.ts";
+import { type Column, type Relation, type StarRules, type Usage, usagesBehind } from "./relation.ts";
 
-type PlainOrigin = Omit<Origin, "via" | "doubt"> & { via?: Origin["via"]; doubt?: Gap };
 type PlainStar = Omit<StarRules, "except" | "includes" | "pattern"> & {
   except?: string[];
   includes?: string[];
   pattern?: string;
 };
-type PlainColumn = Omit<Column, "origins" | "star"> & { origins: PlainOrigin[]; star?: PlainStar };
+type PlainColumn = Omit<Column, "star"> & { star?: PlainStar };
 
 /** A traced relation as plain data, which numbers its own tables and tasks. */
 export interface SharedRelation {
@@ -22,7 +21,7 @@ export interface SharedRelation {
   tasks: TaskRef[];
   columns: PlainColumn[];
   reads: Usage["reads"];
-  indirect: readonly { origins: readonly PlainOrigin[]; use: IndirectUse; place: TaskPlace }[];
+  indirect: readonly { origins: readonly Origin[]; use: IndirectUse; place: TaskPlace }[];
   fingerprint: number;
 }
 
@@ -32,13 +31,12 @@ export interface Renumbering {
   task(index: number): number;
 }
 
-function moved({ table, via, doubt, ...rest }: PlainOrigin, to: Renumbering): Origin {
-  return {
-    table: table < 0 ? table : to.table(table),
-    ...rest,
-    via: via && { ...via, task: to.task(via.task) },
-    doubt,
-  };
+function moved(origin: Origin, to: Renumbering): Origin {
+  const { table, via } = origin;
+  const copy = copyOf(origin);
+  if (table >= 0) copy.table = to.table(table);
+  if (via) copy.via = { task: to.task(via.task), file: via.file, line: via.line, text: via.text };
+  return copy;
 }
 
 function movedUsage(
@@ -46,11 +44,11 @@ function movedUsage(
   to: Renumbering,
 ): Pick<Usage, "reads" | "indirect"> {
   return {
-    reads: reads.map((read) => ({ ...read, table: to.table(read.table) })),
+    reads: reads.map(({ table, file, line }) => ({ table: to.table(table), file, line })),
     indirect: indirect.map(({ origins, use, place }) => ({
       origins: origins.map((origin) => moved(origin, to)),
       use,
-      place: { ...place, task: to.task(place.task) },
+      place: { task: to.task(place.task), file: place.file, line: place.line },
     })),
   };
 }
@@ -71,8 +69,9 @@ export function shareRelation(
   const to: Renumbering = { table: (index) => numbered(ownTables, index), task: (index) => numbered(ownTasks, index) };
   const usages = [...usagesBehind(usage)];
   const plain = columns.map(
-    ({ origins, star, ...column }): PlainColumn => ({
-      ...column,
+    ({ name, origins, fingerprint, star }): PlainColumn => ({
+      name,
+      fingerprint,
       origins: origins.map((origin) => moved(origin, to)),
       star: star && {
         ...star,
@@ -94,8 +93,8 @@ export function shareRelation(
 }
 
 export function openRelation(shared: SharedRelation, to: Renumbering, columnPattern: PatternReader): Relation {
-  const columns = shared.columns.map(({ origins, star, ...column }): Column => {
-    const own = { ...column, origins: origins.map((origin) => moved(origin, to)) };
+  const columns = shared.columns.map(({ name, origins, fingerprint, star }): Column => {
+    const own = { name, origins: origins.map((origin) => moved(origin, to)), fingerprint };
     if (!star) return own;
     const { except, includes, pattern } = star;
     return {

@@ -10,14 +10,16 @@ export function modified(
   except: readonly string[],
   replacements: readonly Column[],
 ): readonly Column[] {
+  if (!pattern && except.length + replacements.length === 0 && !star.rename?.length) return columns;
   const renames = new Map(star.rename);
-  if (!pattern && except.length + replacements.length + renames.size === 0) return columns;
   const dropped = new Set(except);
   const replaced = new Map(replacements.map((column) => [column.name, column]));
   const present = new Set(columns.map((column) => column.name));
   const result: Column[] = [];
   const add = (column: Column): void => {
-    result.push({ ...(replaced.get(column.name) ?? column), name: renames.get(column.name) ?? column.name });
+    const source = replaced.get(column.name) ?? column;
+    const name = renames.get(column.name) ?? column.name;
+    result.push(name === source.name ? source : { ...source, name });
   };
   for (const column of columns) {
     if (!column.star) {

@@ -20,6 +20,7 @@ import {
   tablesBehind,
   type Usage,
   unknownColumn,
+  usageOver,
   usagesBehind,
 } from "./relation.ts";
 import { traceOutput } from "./select.ts";
@@ -77,8 +78,8 @@ export function traceStep(step: Step, statement: ParsedStatement | undefined, tr
 
   // What only an unused CTE reads, and what the task reads apart from its SQL, feeds every write.
   // The search ends at the reads, or each step of a chain of temporary tables would walk all the steps before it.
-  const inputs = traced.flatMap(({ relation }) => relation?.usage ?? []);
-  const used = usagesBehind({ ...newUsage(), inputs }, new Set(usages.values()));
+  const inputs = traced.map(({ relation }) => relation?.usage).filter((usage) => usage !== undefined);
+  const used = usagesBehind(usageOver(inputs), new Set(usages.values()));
   const unused = step.reads.filter((access) => !used.has(usages.get(access) ?? newUsage()));
   const others = [...unused, ...step.taskReads].map((access) => read(access).usage);
   // `display(df)` and a macro's `ref()` read a table without saying which columns.
@@ -88,7 +89,7 @@ export function traceStep(step: Step, statement: ParsedStatement | undefined, tr
     tracing.shapes.name(tracing.transients.get(table)?.relation.columns ?? []);
   }
   for (const item of traced) {
-    const usage = { ...newUsage(), inputs: [...(item.relation ? [item.relation.usage] : []), ...others] };
+    const usage = usageOver(item.relation ? [item.relation.usage, ...others] : others);
     store(item, usage, step, tracing);
   }
 }
@@ -118,8 +119,11 @@ function traceStatement(step: Step, statement: ParsedStatement, context: TraceCo
 
 function readTable(table: number, step: Step, line: number, { tables, shapes, transients }: Tracing): Relation {
   const { transient, name } = at(tables, table);
-  if (!transient)
-    return { columns: shapes.columns(table), usage: { ...newUsage(), reads: [{ table, file: step.file, line }] } };
+  if (!transient) {
+    const usage = newUsage();
+    usage.reads.push({ table, file: step.file, line });
+    return { columns: shapes.columns(table), usage };
+  }
   const held = transients.get(table);
   if (!held)
     return {
@@ -139,7 +143,8 @@ function contextFor(step: Step, tracing: Tracing, read: (access: Access) => Rela
   const { task, file } = step;
   const sql = step.statement?.sql;
   const place: TraceContext["place"] = (line) => ({ task, file, line: sql ? lineIn(sql, line) : line });
-  const reads = new Map(step.reads.map((access) => [access.name, access]));
+  const reads = new Map<string, Access>();
+  for (const access of step.reads) reads.set(access.name, access);
   const relations = new Map<Access, Relation>();
   const assumed = new Set<string>();
   const tablesRead = (): number[] => {
@@ -193,7 +198,8 @@ function contextFor(step: Step, tracing: Tracing, read: (access: Access) => Rela
       if (assumed.has(column)) return;
       assumed.add(column);
       const tables = tablesRead().filter((table) => tracing.shapes.isComplete(table));
-      if (tables.length > 0) tracing.missingColumns.push({ ...place(line), column, tables, assumed: true });
+      if (tables.length > 0)
+        tracing.missingColumns.push({ task, file, line: place(line).line, column, tables, assumed: true });
     },
     spend(columns) {
       work += columns + 1;

@@ -1,11 +1,15 @@
 import type { EdgeStep } from "../../model/documents.ts";
 import type { TraceContext } from "./context.ts";
-import type { Column, Origin } from "./relation.ts";
+import { altered, type Origin } from "./origins.ts";
+import type { Column } from "./relation.ts";
 
 /** A column after one more projection. */
 export function withStep(context: TraceContext, column: Column, text: string, line: number): Column {
   const step = { ...context.place(line), text };
-  return { ...column, origins: column.origins.map((origin) => ({ ...origin, trail: { step, before: origin.trail } })) };
+  return {
+    ...column,
+    origins: column.origins.map((origin) => altered(origin, { trail: { step, before: origin.trail } })),
+  };
 }
 
 /** The projections from an origin's source to its value. */

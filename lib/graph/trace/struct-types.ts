@@ -2,8 +2,8 @@
 import { joinFields } from "../../model/fields.ts";
 import { pathsBelow, topFields } from "../../model/struct-types.ts";
 import { NONE } from "../graph.ts";
-import { isIntact } from "./fields.ts";
-import type { Column, Origin } from "./relation.ts";
+import { altered, isIntact, type Origin } from "./origins.ts";
+import type { Column } from "./relation.ts";
 
 /** The paths that a table declares, each from its column on. */
 export type DeclaredFields = (table: number) => readonly string[] | undefined;
@@ -49,15 +49,12 @@ export function storedAs(column: Column, wanted: readonly string[], declared: De
     names.length === slots.length &&
     names.every((name, at) => name === slots[at] || !slots.includes(name));
   const origins = sources.flatMap((origin): Origin[] => {
-    if (!isPositional) return [{ ...origin, into: undefined, intact: false }];
+    if (!isPositional) return [altered(origin, { into: undefined, intact: false })];
     if (built.length > 0)
-      return [{ ...origin, into: origin.into && slots[names.indexOf(topOf(origin.into))], intact: false }];
-    return names.map((name, at) => ({
-      ...origin,
-      field: joinFields(origin.field, name),
-      into: slots[at],
-      intact: false,
-    }));
+      return [altered(origin, { into: origin.into && slots[names.indexOf(topOf(origin.into))], intact: false })];
+    return names.map((name, at) =>
+      altered(origin, { field: joinFields(origin.field, name), into: slots[at], intact: false }),
+    );
   });
   return { ...column, origins };
 }

@@ -1,7 +1,7 @@
 import { append, at } from "../../model/collections.ts";
-import { gapOf } from "../../model/gap.ts";
+import { type Gap, gapOf } from "../../model/gap.ts";
 import { type ParsedStatement, type Script, statementsOf } from "../../model/script.ts";
-import { type GraphTable, NONE } from "../graph.ts";
+import { type GraphTable, type MissingColumn, NONE } from "../graph.ts";
 import type { Step } from "../link/steps.ts";
 import { Strings } from "../strings.ts";
 import type { EdgeRecord } from "./edge-record.ts";
@@ -36,7 +36,8 @@ export function traceColumns(scope: TraceScope, inputs: TraceInputs, steps = fal
   const strings = new Strings();
   const shapes = new Shapes(tables, inputs.shapes, strings);
   const edges = new EdgeRecorder(tables, strings, shapes);
-  const gaps = new Map(scope.untraced.map(({ task, file: _file, line: _line, ...gap }) => [task, gap]));
+  const gaps = new Map<number, Gap>();
+  for (const { task, file: _file, line: _line, ...gap } of scope.untraced) gaps.set(task, gap);
   const tracing: Tracing = {
     tables,
     whyOpaque: (task) =>
@@ -46,16 +47,19 @@ export function traceColumns(scope: TraceScope, inputs: TraceInputs, steps = fal
     shapes,
     edges,
     masks: new Masks(scope.masks),
-    transients: new Map(
-      [...inputs.relations].map(([table, relation]) => [table, { relation, unreadSince: undefined }]),
-    ),
+    transients: new Map(),
     missingColumns: [],
   };
+  for (const [table, relation] of inputs.relations) tracing.transients.set(table, { relation, unreadSince: undefined });
   for (const gap of scope.untraced) edges.note(gap, gap);
 
   const ordered = scope.steps.length < 2 ? scope.steps : traceOrder(scope.steps, tables);
-  const lastOfScript = new Map(ordered.map((step) => [step.statement?.sql.script, step]));
-  const lastOfTask = new Map(ordered.map((step) => [step.task, step]));
+  const lastOfScript = new Map<Script | undefined, Step>();
+  const lastOfTask = new Map<number, Step>();
+  for (const step of ordered) {
+    lastOfScript.set(step.statement?.sql.script, step);
+    lastOfTask.set(step.task, step);
+  }
   const finished = tablesByLastStep(ordered, tables);
   const opened = new Map<Script, ParsedStatement[]>();
   const relations = new Map<number, Relation>();
@@ -80,14 +84,13 @@ export function traceColumns(scope: TraceScope, inputs: TraceInputs, steps = fal
     if (lastOfTask.get(step.task) === step) edges.endTask(step.task);
   }
 
-  const missing = new Map(
-    tracing.missingColumns.map((found) => [`${found.task} ${found.line} ${found.column}`, found]),
-  );
+  const missing = new Map<string, MissingColumn>();
+  for (const found of tracing.missingColumns) missing.set(`${found.task} ${found.line} ${found.column}`, found);
   const rows = edges.finish();
   const record: EdgeRecord = {
     // No edge ends at a transient, so it needs no key.
     tables: scope.tables.map(({ key, name }, table) =>
-      at(tables, table).transient ? { key: "" } : { key, name, ...shapes.effectOn(table) },
+      at(tables, table).transient ? { key: "" } : Object.assign({ key, name }, shapes.effectOn(table)),
     ),
     tasks: scope.tasks,
     strings: strings.list,
@@ -103,7 +106,7 @@ export function traceColumns(scope: TraceScope, inputs: TraceInputs, steps = fal
 function tablesByLastStep(ordered: readonly Step[], tables: readonly GraphTable[]): Map<Step, number[]> {
   const last = new Map<number, Step>();
   for (const step of ordered) {
-    for (const { table } of [...step.reads, ...step.taskReads]) if (at(tables, table).transient) last.set(table, step);
+    for (const { table } of step.reads.concat(step.taskReads)) if (at(tables, table).transient) last.set(table, step);
     for (const write of step.writes)
       if (at(tables, write.table).transient || changesShape(write)) last.set(write.table, step);
   }

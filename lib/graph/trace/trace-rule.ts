@@ -115,7 +115,9 @@ function inputsOf(scope: TraceScope, members: ReadonlySet<string>, ask: Computat
   const relations = new Map<number, Relation>();
   const tags = new Map<number, GraphTable["columnTags"]>();
   const shared = new Set<number>();
-  for (const [table, { key, location, needs }] of [...scope.tables].entries()) {
+  // The loop adds tables, which it must not visit.
+  for (let table = 0, count = scope.tables.length; table < count; table++) {
+    const { key, location, needs } = at(scope.tables, table);
     if (key === "") continue;
     if (location !== undefined && needs !== 0) {
       const sameLocationAs = ask.all(STORED_AT, location).findLast((other) => isPathKey(other.key) !== isPathKey(key));
@@ -139,11 +141,12 @@ function inputsOf(scope: TraceScope, members: ReadonlySet<string>, ask: Computat
   }
 
   return {
-    tables: scope.tables.map((table, index) => ({
-      ...bareTable(table),
-      sameLocationAs: colocated.get(index),
-      columnTags: tags.get(index),
-    })),
+    tables: scope.tables.map((used, index) => {
+      const table = bareTable(used);
+      if (colocated.has(index)) table.sameLocationAs = colocated.get(index);
+      if (tags.has(index)) table.columnTags = tags.get(index);
+      return table;
+    }),
     shapes: scope.tables.map(({ key, needs }, table) =>
       isTransientKey(key) ? NO_INPUT : inputShape(ask, key, needs, isVisible, firstChanges.get(table)),
     ),
@@ -156,7 +159,8 @@ function inputsOf(scope: TraceScope, members: ReadonlySet<string>, ask: Computat
 const TOPICS_OF = { given: [LISTED], declare: [DECLARED, DEFINED], create: [DEFINED], alter: [LISTED] };
 
 function declareShapes(computation: Computation, { tables, strings }: EdgeRecord, { shapes }: TraceInputs): void {
-  for (const [table, { key, changes = [], written = [] }] of tables.entries()) {
+  for (let table = 0; table < tables.length; table++) {
+    const { key, changes = [], written = [] } = at(tables, table);
     for (const [position, change] of changes.entries())
       for (const topic of TOPICS_OF[change.mode])
         computation.declare(topic, key, position === 0 ? change : { ...change, position });

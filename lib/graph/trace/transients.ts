@@ -7,16 +7,16 @@ import {
   computedFrom,
   mayHold,
   merged,
-  newUsage,
   pick,
   type Relation,
   unknownColumn,
+  usageOver,
 } from "./relation.ts";
 
 /** What a temporary table or view holds after a write. `written` has its columns named for the target's. */
 export function afterWrite(before: Relation | undefined, mode: Write["mode"], written: Relation): Relation {
   if (!before) return written;
-  const usage = { ...newUsage(), inputs: [before.usage, written.usage] };
+  const usage = usageOver([before.usage, written.usage]);
   if (mode === "delete") return { columns: before.columns, usage };
   const stars = before.columns.filter((column) => column.star);
   if (stars.length === 0 || written.columns.some((column) => column.star)) {

@@ -13,6 +13,7 @@ const PARAMETER_NAME = `(?:${SECRET_NAME}|token|(?:account|storage)[._-]?key|sig
 const QUOTE = String.raw`(?:\\?["']|'')`;
 /** What follows a quote that closes a string, as in `'password=' || x || ';'`, is code. */
 const QUOTED_VALUE = String.raw`((?![\s|+,;.)\]])(?:[^"'\\\n]|\\[^"'\n]|(?<=\w)''(?=\w)){1,4000})`;
+const BEFORE_VALUE = String.raw`${QUOTE}?(?:\]?[ \t]{0,40}[=:]|[ \t]{1,40}')`;
 const ARGUMENT = String.raw`\s*'[^'\n]{0,2000}'\s*,`;
 
 const pattern = (before: string, secret: string, flags = "gi"): RegExp => new RegExp(`(${before})${secret}`, flags);
@@ -82,14 +83,14 @@ export const SECRET_VARIABLE = new RegExp(`(?:${SECRET_NAME}|[._-](?:token|pass)
 
 export const PRIVATE_KEY = /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)((?:[\w\s+/=\\]|(?<=n)",?\s*")*)/g;
 
-/** Text that has none of these has no credential, which is nearly all text. */
+/** Text that has none of these has no credential, which is nearly all text. A name counts only before a value. */
 export const HINT = new RegExp(
   [
-    String.raw`pass(?:word|wd|phrase|[\\'"=:])|pwd|secret|credential|authorization|token|sig(?:nature)?[\\'"=]`,
-    "(?:access|private|api|encryption|symmetric|subscription|aws|master)[._ -]?key",
-    String.raw`key(?:[\\'"=]|\W{1,8}[\w+/=.-]{32})|[?&]code=|azure\.|://[^@\n]{0,700}@|oracle:|identified|bearer |basic |curl |mysql(?:dump)? `,
+    `(?:${SECRET_NAME}|token)${BEFORE_VALUE}`,
+    String.raw`(?:sig(?:nature)?|key)=|pass[=:]|(?:token|key)\W{1,8}(?=[a-z]*\d)[\w+/=.-]{32}|private key-|[?&]code=`,
+    String.raw`(?:option|set|config|setProperty|put)\(\s*[\\"']|://[^@\n]{0,700}@|oracle:|identified|bearer |basic |curl |mysql(?:dump)? `,
     String.raw`a[ks]ia\w{16}|dapi\w{32}|gh[pousr]_|github_pat|glpat|xox[abp]-|aiza[\w-]{35}|eyj[\w-]{10}`,
-    String.raw`crypt(?:_bytea|_raw)?\s*\(|(?:s3|gcs|sql|db|remote|secure|rowset)\s*\(`,
+    String.raw`(?:crypt(?:_bytea|_raw|bypassphrase)?|s3|gcs|sql|db|remote|secure|rowset)\s*\(`,
   ].join("|"),
   "i",
 );

@@ -1,6 +1,6 @@
 /** What is kept of the statements that calls have read: each side keeps its own, and what fills the temporary tables they read. */
 import { type ParsedStatement, type Script, statementsOf } from "../../model/script.ts";
-import { assembleScript } from "../assemble.ts";
+import { assembleScript, readsOf } from "../assemble.ts";
 import type { Reading } from "../parser.ts";
 import { moveToLine, renameTables } from "../renaming.ts";
 import { qualified } from "../scripts/namespace.ts";
@@ -20,7 +20,7 @@ export class Slicer {
 
   constructor(reading: Reading) {
     this.reading = reading;
-    this.reads = assembleScript(reading.statements, []).outline.map(({ reads }) => reads.map(({ name }) => name));
+    this.reads = reading.statements.map((statement) => readsOf(statement).map(({ name }) => name));
     for (const { writes = [] } of reading.statements)
       for (const { name, temporary } of writes) if (temporary) this.temporaries.add(name);
   }
@@ -67,13 +67,12 @@ export function withoutSpare(
   temporaries: ReadonlySet<string>,
 ): ParsedStatement[] {
   if (spare.size === 0) return statements;
-  const { outline } = assembleScript(statements, []);
   const needed = new Set<string>();
   const kept: ParsedStatement[] = [];
-  for (const [index, statement] of [...statements.entries()].reverse()) {
+  for (const statement of statements.toReversed()) {
     const writes = statement.writes?.filter(({ name }) => needed.has(name));
     if (spare.has(statement) && !writes?.length) continue;
-    for (const { name } of outline[index]?.reads ?? []) if (temporaries.has(name)) needed.add(name);
+    for (const { name } of readsOf(statement)) if (temporaries.has(name)) needed.add(name);
     kept.push(spare.has(statement) ? { ...statement, writes, query: undefined } : statement);
   }
   return kept.reverse();
