@@ -1,13 +1,12 @@
-import { batches } from "../model/batches.ts";
 import { at } from "../model/collections.ts";
 import type { Blobs } from "./blobs.ts";
 import { Facts } from "./facts.ts";
-import { Journal } from "./journal.ts";
+import { type Finished, Journal } from "./journal.ts";
 import type { Answer, TopicState } from "./questions.ts";
 import { Queue, UNRANKED } from "./queue.ts";
 import type { PageRef } from "./read-pages.ts";
 import { Run } from "./run.ts";
-import { type Entry, type Input, type KeyedRule, type Pass, type Rule, stageOf, type Topic } from "./topic.ts";
+import type { CollectiveRule, Entry, Input, KeyedRule, Pass, Rule, Topic } from "./topic.ts";
 
 /** All of a build's state. One with no queues is finished, and any is a place to go on from. */
 export interface Root {
@@ -29,6 +28,11 @@ export interface BuildOptions<Context> {
   memoryBytes: number;
 }
 
+interface Turn {
+  rule: TopicState;
+  queue: Queue;
+}
+
 const KEYS_AT_ONCE = 1000;
 const KEYS_PER_MEMORY_CHECK = 32;
 
@@ -40,6 +44,8 @@ export class Build<Context> implements Pass {
   private readonly options: BuildOptions<Context>;
   private readonly journal: Journal;
   private readonly queues = new Map<string, Queue>();
+  /** The same, in the order in which their rules run. */
+  private readonly turns: Turn[] = [];
   private lastAlone: Promise<void> = Promise.resolve();
   private sinceMemoryCheck = 0;
 
@@ -49,8 +55,7 @@ export class Build<Context> implements Pass {
     this.journal = new Journal(this.facts, ({ name, stage }, key) => {
       if (stage <= options.lastStage) this.queue(name).add(key);
     });
-    for (const [name, root] of Object.entries(options.root?.queues ?? {}))
-      this.queues.set(name, new Queue(options.blobs, root));
+    for (const name in options.root?.queues) this.queue(name);
   }
 
   get context(): Context {
@@ -64,11 +69,14 @@ export class Build<Context> implements Pass {
 
   /** Runs waves up to the end of `stage`, and says whether it got there. `mustPause` is asked between them. */
   async advance(stage = this.options.lastStage, mustPause?: () => boolean | Promise<boolean>): Promise<boolean> {
-    for (let next = this.nextRule(stage); next !== undefined; ) {
-      const rule = this.options.ruleOf(next);
-      await this.runWave(rule instanceof Promise ? await rule : rule);
-      next = this.nextRule(stage);
-      if (next !== undefined && mustPause && (await mustPause())) return false;
+    for (let turn = this.nextTurn(stage); turn; ) {
+      const loading = this.options.ruleOf(turn.rule.name);
+      const rule = loading instanceof Promise ? await loading : loading;
+      const work = await ("runTogether" in rule ? this.runTogether(rule, turn.queue) : this.runWave(rule, turn));
+      const settling = this.settle(work);
+      if (settling) await settling;
+      turn = this.nextTurn(stage);
+      if (turn && mustPause && (await mustPause())) return false;
     }
     return true;
   }
@@ -90,8 +98,9 @@ export class Build<Context> implements Pass {
     const state = this.facts.topic(topic.name);
     const index = state.facts;
     const wasBlank = index.isBlank;
-    for (const batch of batches(inputs, KEYS_AT_ONCE)) {
-      const isNew = ({ fresh }: Input<Value>): boolean => wasBlank || fresh === true;
+    const isNew = ({ fresh }: Input<Value>): boolean => wasBlank || fresh === true;
+    for (let start = 0; start < inputs.length; start += KEYS_AT_ONCE) {
+      const batch = inputs.slice(start, start + KEYS_AT_ONCE);
       const old = batch.every(isNew)
         ? []
         : await Promise.all(batch.map((input) => !isNew(input) && index.readMember(input.name, input.owner ?? "")));
@@ -99,7 +108,8 @@ export class Build<Context> implements Pass {
         const values = value === undefined ? undefined : [value];
         this.journal.write(state, name, owner, values, old[position] || undefined);
       });
-      await this.settle(batch.length);
+      const settling = this.settle(batch.length);
+      if (settling) await settling;
     }
   }
 
@@ -114,46 +124,52 @@ export class Build<Context> implements Pass {
     return root;
   }
 
-  private nextRule(stage: number): string | undefined {
-    let next: string | undefined;
-    for (const [name, queue] of this.queues) if ((next === undefined || name < next) && !queue.isEmpty) next = name;
-    return next !== undefined && (stageOf(next) ?? 0) <= stage ? next : undefined;
+  private nextTurn(stage: number): Turn | undefined {
+    for (let index = 0; index < this.turns.length; index++) {
+      const turn = this.turns[index] as Turn;
+      if (!turn.queue.isEmpty) return turn.rule.stage <= stage ? turn : undefined;
+    }
+    return undefined;
   }
 
   private queue(topicName: string): Queue {
     let queue = this.queues.get(topicName);
     if (!queue) {
-      queue = new Queue(this.options.blobs, undefined);
+      queue = new Queue(this.options.blobs, this.options.root?.queues[topicName]);
       this.queues.set(topicName, queue);
+      const before = this.turns.findLastIndex(({ rule }) => rule.name < topicName);
+      this.turns.splice(before + 1, 0, { rule: this.facts.topic(topicName), queue });
     }
     return queue;
   }
 
-  private async runWave(rule: Rule<Context>): Promise<void> {
-    const { name } = rule.topic;
-    const queue = this.queue(name);
-    if ("runTogether" in rule) {
-      const keys = new Set<string>();
-      while (!queue.isEmpty) for (const key of (await queue.take(KEYS_AT_ONCE)).keys) keys.add(key);
-      return rule.runTogether([...keys], this);
-    }
-    const { keys, rank } = await queue.take(this.options.waveSize, rule.ranks && KEYS_AT_ONCE);
+  private async runTogether(rule: CollectiveRule, queue: Queue): Promise<number> {
+    const keys = new Set<string>();
+    while (!queue.isEmpty) for (const key of (await queue.take(KEYS_AT_ONCE)).keys) keys.add(key);
+    await rule.runTogether([...keys], this);
+    return 0;
+  }
+
+  /** Gives the number of keys that it took. */
+  private async runWave(rule: KeyedRule<Context>, { rule: state, queue }: Turn): Promise<number> {
+    const taking = queue.take(this.options.waveSize, rule.ranks && KEYS_AT_ONCE);
+    const { keys, rank } = taking instanceof Promise ? await taking : taking;
     if (rule.ranks && rank === UNRANKED) {
       const ranks = await this.read(rule.ranks, keys);
       for (const [position, key] of keys.entries()) queue.add(key, 1 + (at(ranks, position)[0]?.values[0] ?? 0));
-      return this.settle(keys.length);
+      return keys.length;
     }
-    this.runs.set(name, (this.runs.get(name) ?? 0) + keys.length);
+    this.runs.set(state.name, (this.runs.get(state.name) ?? 0) + keys.length);
     // All run before any is committed, so none sees an answer change under it.
-    const state = this.facts.topic(name);
-    const [only] = keys;
-    if (only !== undefined && keys.length === 1) (await this.compute(only, rule, state))();
-    else for (const commit of await Promise.all(keys.map((key) => this.compute(key, rule, state)))) commit();
-    return this.settle(keys.length);
+    const wave =
+      keys.length === 1
+        ? [await this.compute(keys[0] as string, rule, state)]
+        : await Promise.all(keys.map((key) => this.compute(key, rule, state)));
+    this.journal.commit(state, wave);
+    return keys.length;
   }
 
-  /** Resolves to the function that commits it. */
-  private async compute(key: string, rule: KeyedRule<Context>, state: TopicState): Promise<() => void> {
+  private async compute(key: string, rule: KeyedRule<Context>, state: TopicState): Promise<Finished> {
     const reading = this.journal.lastRun(state, key);
     const last = reading && (await reading);
     let turn: Promise<void> | undefined;
@@ -168,23 +184,27 @@ export class Build<Context> implements Pass {
     };
     const run = new Run(this.facts, { rule: state.name, key, declaredBefore: last?.declared, alone });
     try {
-      await run.untilAnswered(() =>
+      const running = run.untilAnswered(() =>
         run.entries(rule.topic, key).length > 0 ? rule.run(key, run, this.options.context) : undefined,
       );
+      if (running) await running;
     } finally {
       endTurn?.();
     }
     run.end();
-    return () => this.journal.commit(state, key, run, last);
+    return { key, run, last };
   }
 
   /** Queues what the latest changes made stale, and keeps within the memory allowed. */
-  private async settle(work: number): Promise<void> {
-    const { memoryBytes, blobs } = this.options;
+  private settle(work: number): Promise<unknown> | undefined {
     const waking = this.journal.wakeAskers();
-    if (waking) await waking;
     this.sinceMemoryCheck += work;
-    if (!blobs || this.sinceMemoryCheck < KEYS_PER_MEMORY_CHECK) return;
+    return !this.options.blobs || this.sinceMemoryCheck < KEYS_PER_MEMORY_CHECK ? waking : this.trim(waking);
+  }
+
+  private async trim(waking: Promise<unknown> | undefined): Promise<void> {
+    const { memoryBytes } = this.options;
+    await waking;
     this.sinceMemoryCheck = 0;
     await this.facts.trim(memoryBytes);
     for (const queue of this.queues.values()) if (queue.bytes > memoryBytes / 8) await queue.spill();

@@ -7,11 +7,19 @@ import { updateLines } from "./write-pages.ts";
 /** A member and what is stored for it: JSON text where there are pages, and otherwise the value itself. */
 export type Member = readonly [member: string, stored: unknown];
 
+type NamedMember = readonly [name: string, ...Member];
+
+type Visit = (name: string, member: string, stored: unknown) => void;
+
 const BYTES_PER_CHANGE = 110;
 const SCANNED_AT_ONCE = 200;
 const NO_LINES: readonly string[] = [];
 const NO_MEMBERS: readonly Member[] = [];
 const NO_POSITIONS: readonly number[] = [];
+const SCAN_UP_TO = 16;
+
+/** Where one name's changes are. Of many, only each member's latest is kept. */
+type Positions = number | number[] | Map<string, number>;
 
 /** Name → member → value: a tree of pages, with the changes that are not written yet laid over it. */
 export class FactIndex {
@@ -22,7 +30,7 @@ export class FactIndex {
   /** A name, a member and a value for each change, in the order made. A removal's value is undefined. */
   private changes: unknown[] = [];
   /** Where each name's changes are. Most indexes are never read while they are written, so it is made on demand. */
-  private positions: Map<string, number | number[]> | undefined;
+  private positions: Map<string, Positions> | undefined;
   private positioned = 0;
 
   constructor(blobs: Blobs | undefined, root: PageRef | undefined) {
@@ -52,14 +60,18 @@ export class FactIndex {
 
   /** One member's value, without the work of listing a name that has thousands. */
   async readMember(name: string, member: string): Promise<unknown> {
-    const latest = this.changesTo(name).findLast((position) => this.changes[position + 1] === member);
+    const positions = this.positionsOf(name);
+    const latest =
+      positions instanceof Map
+        ? positions.get(member)
+        : listOf(positions).findLast((position) => this.changes[position + 1] === member);
     if (latest !== undefined) return this.changes[latest + 2];
     const [line] = this.blobs && this.root ? await readLines(this.blobs, this.root.id, lineKey(name, member)) : [];
     return line && valueOfLine(line);
   }
 
   /** Every entry in order, in batches. With `name`, only that name's. */
-  async *scan(name?: string): AsyncGenerator<(readonly [name: string, ...Member])[]> {
+  async *scan(name?: string): AsyncGenerator<NamedMember[]> {
     const { blobs } = this;
     if (blobs && this.root) {
       await this.flush();
@@ -67,10 +79,23 @@ export class FactIndex {
         yield lines.map((line) => [nameOfLine(line), memberOfLine(line), valueOfLine(line)]);
       return;
     }
-    const all: (readonly [string, ...Member])[] = [];
-    for (const own of name === undefined ? [...this.allPositions().keys()].sort() : [name])
-      for (const [member, stored] of this.overlaid(NO_LINES, own)) all.push([own, member, stored]);
+    const all: NamedMember[] = [];
+    this.forEachUnwritten(name, (...entry) => all.push(entry));
     for (let start = 0; start < all.length; start += SCANNED_AT_ONCE) yield all.slice(start, start + SCANNED_AT_ONCE);
+  }
+
+  forEach(visit: Visit): Promise<void> | void {
+    return this.root ? this.forEachStored(visit) : this.forEachUnwritten(undefined, visit);
+  }
+
+  private async forEachStored(visit: Visit): Promise<void> {
+    for await (const batch of this.scan()) for (const entry of batch) visit(...entry);
+  }
+
+  private forEachUnwritten(name: string | undefined, visit: Visit): void {
+    if (this.changes.length === 0) return;
+    for (const own of name === undefined ? [...this.allPositions().keys()].sort() : [name])
+      for (const member of this.overlaid(NO_LINES, own)) visit(own, member[0], member[1]);
   }
 
   async flush(): Promise<void> {
@@ -83,32 +108,36 @@ export class FactIndex {
     this.root = await updateLines(blobs, this.root, latestLines(changes));
   }
 
-  private allPositions(): ReadonlyMap<string, number | number[]> {
+  private allPositions(): ReadonlyMap<string, Positions> {
     this.positions ??= new Map();
     const { changes, positions } = this;
     for (; this.positioned < changes.length; this.positioned += 3) {
-      const name = changes[this.positioned] as string;
+      const position = this.positioned;
+      const name = changes[position] as string;
       const earlier = positions.get(name);
-      if (typeof earlier === "object") earlier.push(this.positioned);
-      else positions.set(name, earlier === undefined ? this.positioned : [earlier, this.positioned]);
+      if (earlier === undefined) positions.set(name, position);
+      else if (typeof earlier === "number") positions.set(name, [earlier, position]);
+      else if (earlier instanceof Map) earlier.set(changes[position + 1] as string, position);
+      else if (earlier.push(position) > SCAN_UP_TO)
+        positions.set(name, new Map(earlier.map((own) => [changes[own + 1] as string, own])));
     }
     return positions;
   }
 
-  private changesTo(name: string): readonly number[] {
-    const positions = this.changes.length === 0 ? undefined : this.allPositions().get(name);
-    return typeof positions === "number" ? [positions] : (positions ?? NO_POSITIONS);
+  private positionsOf(name: string): Positions | undefined {
+    return this.changes.length === 0 ? undefined : this.allPositions().get(name);
   }
 
   private overlaid(lines: readonly string[], name: string): readonly Member[] {
-    const positions = this.changesTo(name);
+    const positions = listOf(this.positionsOf(name));
     if (lines.length + positions.length === 0) return NO_MEMBERS;
-    const members: Member[] = [];
-    for (const line of lines) members.push([memberOfLine(line), valueOfLine(line)]);
+    const members = lines.map((line): Member => [memberOfLine(line), valueOfLine(line)]);
     // Owners mostly come in order, each once.
     let isTidy = true;
-    for (const position of positions) {
-      const [member, stored] = [this.changes[position + 1] as string, this.changes[position + 2]];
+    for (let index = 0; index < positions.length; index++) {
+      const position = positions[index] as number;
+      const member = this.changes[position + 1] as string;
+      const stored = this.changes[position + 2];
       isTidy &&= stored !== undefined && (members.length === 0 || (members[members.length - 1] as Member)[0] < member);
       members.push([member, stored]);
     }
@@ -117,6 +146,11 @@ export class FactIndex {
     members.sort((a, b) => compareText(a[0], b[0]));
     return members.filter((member, position) => member[1] !== undefined && member[0] !== members[position + 1]?.[0]);
   }
+}
+
+function listOf(positions: Positions | undefined): readonly number[] {
+  if (typeof positions === "number") return [positions];
+  return positions instanceof Map ? [...positions.values()] : (positions ?? NO_POSITIONS);
 }
 
 /** The last change to each key, as sorted lines. */

@@ -9,12 +9,15 @@ const NO_ANSWER = answerOf([]);
 /** Of the JSON behind one generation of answers. Parsed, it takes several times as much. */
 const ANSWER_BYTES = 600_000;
 const BYTES_PER_ENTRY = 50;
+/** What the names of a topic's other two indexes start with. */
+const [ASKERS, LOGS] = ["?", "!"];
 
 /** The indexes of one graph, by name. Without blobs they live only in memory, and hold values as they are. */
 export class Facts {
   readonly blobs: Blobs | undefined;
   readonly values: Values;
   private readonly roots: Readonly<Record<string, PageRef>>;
+  /** Those that have pages. */
   private readonly indexes = new Map<string, FactIndex>();
   private readonly topics = new Map<string, TopicState>();
   private answerBytes = 0;
@@ -25,13 +28,8 @@ export class Facts {
     this.roots = roots;
   }
 
-  index(name: string): FactIndex {
-    let index = this.indexes.get(name);
-    if (!index) {
-      index = new FactIndex(this.blobs, this.roots[name]);
-      this.indexes.set(name, index);
-    }
-    return index;
+  index(topicName: string): FactIndex {
+    return this.topic(topicName).facts;
   }
 
   topic(name: string): TopicState {
@@ -41,7 +39,7 @@ export class Facts {
       topic = {
         name,
         stage,
-        facts: this.index(name),
+        facts: this.opened("", name),
         askers: undefined,
         logs: undefined,
         answers: undefined,
@@ -50,6 +48,20 @@ export class Facts {
       this.topics.set(name, topic);
     }
     return topic;
+  }
+
+  askersOf(topic: TopicState): FactIndex {
+    topic.askers ??= this.opened(ASKERS, topic.name);
+    return topic.askers;
+  }
+
+  hasAskers(topic: TopicState): boolean {
+    return (topic.askers !== undefined || this.blobs !== undefined) && !this.askersOf(topic).isBlank;
+  }
+
+  logsOf(rule: TopicState): FactIndex {
+    rule.logs ??= this.opened(LOGS, rule.name);
+    return rule.logs;
   }
 
   encode(value: unknown): unknown {
@@ -97,6 +109,14 @@ export class Facts {
       yield batch.map(([own, owner, stored]) => ({ name: own, owner, values: this.decode<Value[]>(stored) }));
   }
 
+  /** Visits all of a topic's facts in order. It waits only where there are pages to read. */
+  forEach<Value>(
+    topic: Topic<Value>,
+    visit: (name: string, values: Value[], owner: string) => void,
+  ): Promise<void> | void {
+    return this.index(topic.name).forEach((name, owner, stored) => void visit(name, this.decode(stored), owner));
+  }
+
   /** Writes the indexes that have the most changes, until the rest take at most this much memory. */
   async trim(bytes: number): Promise<void> {
     let total = 0;
@@ -116,19 +136,28 @@ export class Facts {
     await Promise.all([...this.indexes.values()].map((index) => index.flush()));
     const roots: Record<string, PageRef> = {};
     for (const name of [...new Set([...Object.keys(this.roots), ...this.indexes.keys()])].sort()) {
-      const { root } = this.index(name);
+      const { root } = this.indexes.get(name) ?? { root: this.roots[name] };
       if (root) roots[name] = root;
     }
     return roots;
   }
 
+  private opened(prefix: string, topicName: string): FactIndex {
+    if (!this.blobs) return new FactIndex(undefined, undefined);
+    const index = new FactIndex(this.blobs, this.roots[prefix + topicName]);
+    this.indexes.set(prefix + topicName, index);
+    return index;
+  }
+
   private decoded(topic: TopicState, name: string, members: readonly Member[]): Answer {
     if (members.length === 0) return NO_ANSWER;
     let bytes = 0;
-    const entries = members.map(([owner, stored]) => {
+    const entries: Entry<unknown>[] = [];
+    for (let index = 0; index < members.length; index++) {
+      const { 0: owner, 1: stored } = members[index] as Member;
       if (typeof stored === "string") bytes += stored.length + BYTES_PER_ENTRY;
-      return { owner, values: this.decode<unknown[]>(stored) };
-    });
+      entries.push({ owner, values: this.decode<unknown[]>(stored) });
+    }
     return this.remember(topic, name, answerOf(entries), bytes);
   }
 

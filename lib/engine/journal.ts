@@ -1,5 +1,5 @@
 import { batches } from "../model/batches.ts";
-import type { FactIndex, Member } from "./fact-index.ts";
+import type { Member } from "./fact-index.ts";
 import type { Facts } from "./facts.ts";
 import { SEPARATOR } from "./lines.ts";
 import { Questions, type TopicState } from "./questions.ts";
@@ -15,6 +15,13 @@ export interface LastRun {
   declared: Questions;
   /** For each of `declared`, still encoded. */
   stored: unknown[];
+}
+
+/** A computation that has run, and is still to be committed. */
+export interface Finished {
+  key: string;
+  run: Run;
+  last: LastRun | undefined;
 }
 
 export const computationId = (topicName: string, key: string): string => key + SEPARATOR + topicName;
@@ -49,33 +56,49 @@ export class Journal {
   }
 
   lastRun(rule: TopicState, key: string): Promise<LastRun | undefined> | undefined {
-    const logs = this.logsOf(rule);
+    const logs = this.facts.logsOf(rule);
     const known = logs.peek(key);
     if (known?.length === 0) return undefined;
     return known ? this.opened(rule, key, known) : logs.read(key).then((members) => this.opened(rule, key, members));
   }
 
-  /** Replaces what a computation asked and declared before with what it did in this run. */
-  commit(rule: TopicState, key: string, run: Run, last: LastRun | undefined): void {
+  /** Replaces what each computation of a wave asked and declared before with what it did in this run. */
+  commit(rule: TopicState, wave: readonly Finished[]): void {
+    // Questions come first, since a fact that nobody has asked for is not watched.
+    for (let index = 0; index < wave.length; index++) this.logQuestions(wave[index] as Finished);
+    for (let index = 0; index < wave.length; index++) this.writeFacts(rule, wave[index] as Finished);
+  }
+
+  private logQuestions({ run: { id, asked }, last }: Finished): void {
     const { facts } = this;
-    const { id, asked } = run;
-    const { questions: declared, values } = run.declarations();
-    declared.forEach((topicName, name, index) => {
-      this.write(facts.topic(topicName), name, id, values[index], last?.stored[last.declared.indexOf(topicName, name)]);
+    const { pairs } = asked;
+    for (let position = 0; position < pairs.length; position += 2) {
+      const topicName = pairs[position] as string;
+      const name = pairs[position + 1] as string;
+      if (!last || last.asked.indexOf(topicName, name) < 0) facts.askersOf(facts.topic(topicName)).set(name, id, "1");
+    }
+    last?.asked.forEach((topicName, name) => {
+      if (asked.indexOf(topicName, name) < 0) facts.askersOf(facts.topic(topicName)).set(name, id, undefined);
     });
+  }
+
+  private writeFacts(rule: TopicState, { key, run, last }: Finished): void {
+    const { facts } = this;
+    const { questions: declared, values } = run.declarations();
+    const { pairs } = declared;
+    for (let position = 0; position < pairs.length; position += 2) {
+      const topicName = pairs[position] as string;
+      const name = pairs[position + 1] as string;
+      const old = last?.stored[last.declared.indexOf(topicName, name)];
+      this.write(facts.topic(topicName), name, run.id, values[position / 2], old);
+    }
     last?.declared.forEach((topicName, name, index) => {
       if (declared.indexOf(topicName, name) < 0)
-        this.write(facts.topic(topicName), name, id, undefined, last.stored[index]);
+        this.write(facts.topic(topicName), name, run.id, undefined, last.stored[index]);
     });
-    asked.forEach((topicName, name) => {
-      if (!last || last.asked.indexOf(topicName, name) < 0) this.askersOf(facts.topic(topicName)).set(name, id, "1");
-    });
-    last?.asked.forEach((topicName, name) => {
-      if (asked.indexOf(topicName, name) < 0) this.askersOf(facts.topic(topicName)).set(name, id, undefined);
-    });
-    const log: Log = [asked.pairs, declared.pairs];
-    const logged = asked.pairs.length + declared.pairs.length > 0 ? facts.encode(log) : undefined;
-    if (!facts.isSame(logged, last?.logged)) this.logsOf(rule).set(key, "", logged);
+    const log: Log = [run.asked.pairs, pairs];
+    const logged = log[0].length + log[1].length > 0 ? facts.encode(log) : undefined;
+    if (logged !== last?.logged) facts.logsOf(rule).set(key, "", logged);
   }
 
   /** `old` is what the owner has stored there now. A fact that comes out the same wakes nobody. */
@@ -84,6 +107,7 @@ export class Journal {
     if (this.facts.isSame(stored, old)) return;
     this.facts.write(topic, name, owner, stored);
     this.wake(topic, name);
+    if (!this.facts.hasAskers(topic)) return;
     const index = this.changed.add(topic.name, name);
     this.changers[index] = (this.changers[index] ?? owner) === owner ? owner : SEVERAL;
   }
@@ -92,11 +116,11 @@ export class Journal {
   wakeAskers(): Promise<unknown> | undefined {
     const { changed, changers, facts } = this;
     if (changers.length === 0) return undefined;
-    [this.changed, this.changers] = [new Questions(), []];
+    this.changed = new Questions();
+    this.changers = [];
     const unread: (() => Promise<void>)[] = [];
     changed.forEach((topicName, name, index) => {
-      const askers = this.askersOf(facts.topic(topicName));
-      if (askers.isBlank) return;
+      const askers = facts.askersOf(facts.topic(topicName));
       const wakeAll = (members: readonly Member[]): void => {
         for (const [id] of members) {
           const [rule, key] = computationOf(id);
@@ -121,15 +145,5 @@ export class Journal {
       (topicName, name) => void reads.push(() => this.facts.topic(topicName).facts.readMember(name, id)),
     );
     return { logged, asked, declared, stored: await inBatches(reads) };
-  }
-
-  private askersOf(topic: TopicState): FactIndex {
-    topic.askers ??= this.facts.index(`?${topic.name}`);
-    return topic.askers;
-  }
-
-  private logsOf(rule: TopicState): FactIndex {
-    rule.logs ??= this.facts.index(`!${rule.name}`);
-    return rule.logs;
   }
 }

@@ -34,7 +34,9 @@ const SCAN_UP_TO = 64;
 export class Questions {
   /** A topic's name and then a fact's, for each. */
   readonly pairs: string[];
-  private positions: Map<string, number> | undefined;
+  /** By topic and then name, for the first `positioned` questions. */
+  private positions: Map<string, Map<string, number>> | undefined;
+  private positioned = 0;
 
   constructor(pairs: string[] = []) {
     this.pairs = pairs;
@@ -49,9 +51,12 @@ export class Questions {
       return -1;
     }
     this.positions ??= new Map();
-    for (let index = this.positions.size; 2 * index < pairs.length; index++)
-      this.positions.set(`${pairs[2 * index]}\t${pairs[2 * index + 1]}`, index);
-    return this.positions.get(`${topicName}\t${name}`) ?? -1;
+    for (; 2 * this.positioned < pairs.length; this.positioned++) {
+      const own = pairs[2 * this.positioned] as string;
+      const names = this.positions.get(own) ?? new Map<string, number>();
+      this.positions.set(own, names.set(pairs[2 * this.positioned + 1] as string, this.positioned));
+    }
+    return this.positions.get(topicName)?.get(name) ?? -1;
   }
 
   /** Gives its index. */

@@ -8,6 +8,11 @@ export const UNRANKED = 0;
 const LOADED_AT_ONCE = 4000;
 const BYTES_PER_KEY = 100;
 
+interface Taken {
+  keys: string[];
+  rank: number;
+}
+
 /**
  * The keys that wait for one rule, lowest rank first. Those of one rank are taken in order, in rounds: a key that comes
  * back during a round waits for the next, so keys that keep waking each other cost a few rounds and not their square.
@@ -19,7 +24,7 @@ export class Queue {
   private readonly waiting = new Map<number, Set<string>>();
   /** Last first. */
   private round: string[] = [];
-  private inRound = new Set<string>();
+  private inRound: Set<string> | undefined;
   private roundRank = UNRANKED;
   /** No key under `root` has a lower rank. */
   private storedFrom = UNRANKED;
@@ -44,18 +49,24 @@ export class Queue {
   }
 
   add(key: string, rank = UNRANKED): void {
-    if (rank === this.roundRank && this.inRound.has(key)) return;
+    if (rank === this.roundRank && this.inRound?.has(key)) return;
     const keys = this.waiting.get(rank);
     if (keys) keys.add(key);
-    else this.waiting.set(rank, new Set([key]));
+    else this.waiting.set(rank, new Set<string>().add(key));
   }
 
-  /** Up to `count` keys of one rank. */
-  async take(count: number, countIfUnranked = count): Promise<{ keys: string[]; rank: number }> {
+  /** Up to `count` keys of one rank. It waits only where they have first to be read. */
+  take(count: number, countIfUnranked = count): Taken | Promise<Taken> {
     if (this.roundRank !== UNRANKED && this.waiting.has(UNRANKED)) this.endRound();
-    if (this.round.length === 0) await this.startRound();
+    if (this.round.length === 0 && this.blobs && this.root && this.storedFrom <= this.lowestRank())
+      return this.load(this.blobs).then(() => this.fromRound(count, countIfUnranked));
+    return this.fromRound(count, countIfUnranked);
+  }
+
+  private fromRound(count: number, countIfUnranked: number): Taken {
+    if (this.round.length === 0) this.startRound();
     const keys = this.round.splice(this.roundRank === UNRANKED ? -countIfUnranked : -count).reverse();
-    for (const key of keys) this.inRound.delete(key);
+    for (const key of keys) this.inRound?.delete(key);
     return { keys, rank: this.roundRank };
   }
 
@@ -72,7 +83,7 @@ export class Queue {
   }
 
   private endRound(): void {
-    this.inRound = new Set();
+    this.inRound = undefined;
     for (const key of this.round.splice(0)) this.add(key, this.roundRank);
   }
 
@@ -82,8 +93,7 @@ export class Queue {
     return lowest;
   }
 
-  private async startRound(): Promise<void> {
-    if (this.blobs && this.root && this.storedFrom <= this.lowestRank()) await this.load(this.blobs);
+  private startRound(): void {
     this.roundRank = this.lowestRank();
     this.inRound = this.waiting.get(this.roundRank) ?? new Set();
     this.waiting.delete(this.roundRank);

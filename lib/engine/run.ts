@@ -1,6 +1,6 @@
 import type { Facts } from "./facts.ts";
 import { computationId } from "./journal.ts";
-import { type Answer, answerOf, Questions } from "./questions.ts";
+import { type Answer, answerOf, Questions, type TopicState } from "./questions.ts";
 import type { Computation, Entry, Topic } from "./topic.ts";
 import type { Values } from "./values.ts";
 
@@ -91,8 +91,8 @@ export class Run implements Computation {
     return value;
   }
 
-  async preload(key: string, load: () => unknown): Promise<void> {
-    if (!this.ready?.has(key)) await this.keep(key, load());
+  preload(key: string, load: () => unknown): Promise<void> {
+    return this.ready?.has(key) ? DONE : this.keep(key, load());
   }
 
   async unlogged<Value>(topic: Topic<Value>, name: string): Promise<readonly Value[]> {
@@ -103,27 +103,38 @@ export class Run implements Computation {
   }
 
   prefetch(questions: Iterable<readonly [Topic<unknown>, string]>): Promise<void> {
+    if (!this.facts.blobs) return DONE;
     const fetches: Promise<void>[] = [];
-    for (const [topic, name] of this.facts.blobs ? questions : []) {
+    for (const [topic, name] of questions) {
       const state = this.facts.topic(topic.name);
       if (state.facts.root && !this.facts.peek(state, name)) fetches.push(this.fetch(topic, name));
     }
     return fetches.length === 0 ? DONE : Promise.all(fetches).then(() => {});
   }
 
-  async untilAnswered<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  untilAnswered<Result>(work: () => Result | Promise<Result>): Result | Promise<Result> {
     // The work around this one has swallowed a wait, and must start again first.
     if (this.waitingFor.length > 0) throw NOT_YET;
-    for (const declared = this.declared.length; ; this.declared.length = declared) {
-      try {
-        const result = await work();
-        if (!this.isWaiting) return result;
-      } catch (error) {
-        if (!this.isWaiting) throw error;
-      }
-      await Promise.all(this.waitingFor.splice(0));
-      if (this.failure) throw this.failure.error;
+    const declared = this.declared.length;
+    const done = (result: Result): Result | Promise<Result> => (this.isWaiting ? this.again(work, declared) : result);
+    const failed = (error: unknown): Promise<Result> => {
+      if (!this.isWaiting) throw error;
+      return this.again(work, declared);
+    };
+    let result: Result | Promise<Result>;
+    try {
+      result = work();
+    } catch (error) {
+      return failed(error);
     }
+    return result instanceof Promise ? result.then(done, failed) : done(result);
+  }
+
+  private async again<Result>(work: () => Result | Promise<Result>, declared: number): Promise<Result> {
+    await Promise.all(this.waitingFor.splice(0));
+    if (this.failure) throw this.failure.error;
+    this.declared.length = declared;
+    return this.untilAnswered(work);
   }
 
   /** Lets go of all that was loaded, while the rest of its wave runs. */
@@ -149,12 +160,20 @@ export class Run implements Computation {
   private answer(topic: Topic<unknown>, name: string): Answer {
     const { facts, origin } = this;
     const state = facts.topic(topic.name);
-    const answer = facts.peek(state, name) ?? this.loaded(answerKey(topic, name), () => facts.answer(state, name));
+    const answer = facts.peek(state, name) ?? this.read(state, name);
     // A rule's own topic wakes it without being logged.
     if (origin && (origin.rule !== topic.name || origin.key !== name)) this.asked.add(topic.name, name);
-    if (!origin?.declaredBefore || origin.declaredBefore.indexOf(topic.name, name) < 0) return answer;
+    const isOwn = origin?.declaredBefore && origin.declaredBefore.indexOf(topic.name, name) >= 0;
+    return isOwn ? this.withoutOwn(state, name, answer) : answer;
+  }
+
+  private read(topic: TopicState, name: string): Answer {
+    return this.loaded(answerKey(topic, name), () => this.facts.answer(topic, name));
+  }
+
+  private withoutOwn(topic: TopicState, name: string, { entries }: Answer): Answer {
     return this.loaded(`others ${answerKey(topic, name)}`, () =>
-      answerOf(answer.entries.filter(({ owner }) => owner !== this.id)),
+      answerOf(entries.filter(({ owner }) => owner !== this.id)),
     );
   }
 }

@@ -28,7 +28,7 @@ export interface Ask {
   /** Fetches the answers to questions that are about to be asked, so that they cost one wait and no fresh start. */
   prefetch(questions: Iterable<readonly [Topic<unknown>, string]>): Promise<void>;
   /** Runs some work until it has had all its answers. A wait then repeats only this work, and not all before it. */
-  untilAnswered<Result>(work: () => Result | Promise<Result>): Promise<Result>;
+  untilAnswered<Result>(work: () => Result | Promise<Result>): Result | Promise<Result>;
   /** Something immutable that takes time to load, as if it were an answer. */
   loaded<Value>(key: string, load: () => Value | Promise<Value>): Value;
   /** Has it loaded ahead of `loaded`. */

@@ -52,20 +52,36 @@ export const hasBit = (rows: EdgeRows, row: number, bit: number): boolean => (ce
 
 const BLOCK_CELLS = 1024 * WIDTH;
 
+/** What one record's numbers are in a graph. `turns` are bits for the rows into each of its tables. */
+type Renumbering = Record<"tables" | "texts" | "tasks" | "turns", readonly number[]>;
+
 /** Grows by blocks, since doubling one array would for a moment hold three times the edges. */
 export class EdgeWriter {
   private readonly blocks: Int32Array[] = [];
   /** The cells that do not yet fill a block. */
-  private latest: number[] = [];
+  private readonly latest: number[] = [];
+  private filled = 0;
   count = 0;
 
   /** A row may leave out its detail. */
   add(row: readonly number[]): void {
-    for (let field = 0; field < WIDTH; field++) this.latest.push(row[field] ?? -1);
-    this.count++;
-    if (this.latest.length < BLOCK_CELLS) return;
-    this.blocks.push(new Int32Array(this.latest));
-    this.latest = [];
+    for (let field = 0; field < WIDTH; field++) this.latest[this.filled++] = row[field] ?? -1;
+    this.endRow();
+  }
+
+  addRenumbered(rows: EdgeRows, { tables, texts, tasks, turns }: Renumbering): void {
+    const columns = [tables, texts, tables, texts, undefined, texts, tasks, texts, undefined, texts];
+    for (let start = 0; start < rows.length; start += WIDTH) {
+      for (let field = 0; field < WIDTH; field++) {
+        const own = rows[start + field] as number;
+        const numbers = columns[field];
+        this.latest[this.filled + field] = numbers && own >= 0 ? (numbers[own] as number) : own;
+      }
+      const target = rows[start + Field.target] as number;
+      if (target >= 0) (this.latest[this.filled + Field.bits] as number) |= turns[target] as number;
+      this.filled += WIDTH;
+      this.endRow();
+    }
   }
 
   /** Whether a row that was added has the same ends, fields, bits and expression as this one. */
@@ -77,11 +93,18 @@ export class EdgeWriter {
   }
 
   finish(): EdgeRows {
-    if (this.blocks.length === 0) return new Int32Array(this.latest);
     const rows = new Int32Array(this.count * WIDTH);
-    for (const [index, block] of [...this.blocks.splice(0), this.latest].entries())
-      rows.set(block, index * BLOCK_CELLS);
+    this.blocks.splice(0).forEach((block, index) => void rows.set(block, index * BLOCK_CELLS));
+    this.latest.length = this.filled;
+    rows.set(this.latest, rows.length - this.filled);
     return rows;
+  }
+
+  private endRow(): void {
+    this.count++;
+    if (this.filled < BLOCK_CELLS) return;
+    this.blocks.push(new Int32Array(this.latest));
+    this.filled = 0;
   }
 }
 
@@ -90,15 +113,16 @@ type RowsByTable = (table: number) => Int32Array;
 /** Groups row numbers by the table in one field. The rows with no table there are under NONE. */
 export function indexRows(rows: EdgeRows, field: number, tableCount: number): RowsByTable {
   const count = rowCount(rows);
-  const starts = new Int32Array(tableCount + 2);
-  for (let row = 0; row < count; row++) (starts[cell(rows, row, field) + 2] as number)++;
-  for (let slot = 1; slot < starts.length; slot++) (starts[slot] as number) += at(starts, slot - 1);
-  const next = starts.slice();
-  const ordered = new Int32Array(count);
+  const cells = new Int32Array(count + tableCount + 2);
+  // After the rows comes where each table's start, with those of NONE first.
+  const startOf = count + 1;
+  for (let row = 0; row < count; row++) (cells[startOf + (rows[row * WIDTH + field] as number)] as number)++;
+  for (let slot = startOf; slot < cells.length; slot++) (cells[slot] as number) += cells[slot - 1] as number;
   const mask = field === Field.target ? DECLARES_TARGET | CREATES_TARGET : 0;
-  for (const turn of mask ? [DECLARES_TARGET, CREATES_TARGET, 0] : [0]) {
-    for (let row = 0; row < count; row++)
-      if ((cell(rows, row, Field.bits) & mask) === turn) ordered[(next[cell(rows, row, field) + 1] as number)++] = row;
+  for (const turn of mask ? [0, CREATES_TARGET, DECLARES_TARGET] : [0]) {
+    for (let row = count - 1; row >= 0; row--)
+      if (((rows[row * WIDTH + Field.bits] as number) & mask) === turn)
+        cells[--(cells[startOf + (rows[row * WIDTH + field] as number)] as number)] = row;
   }
-  return (table) => ordered.subarray(starts[table + 1], starts[table + 2]);
+  return (table) => cells.subarray(cells[startOf + table], cells[startOf + table + 1]);
 }

@@ -17,10 +17,10 @@ import { type Direction, type Hop, type WalkRules, walk } from "./walk.ts";
 export function lineage(graph: Graph, query: LineageQuery = {}): Lineage {
   if (query.table !== undefined) return walked(graph, findTable(graph, query.table), query);
   checkPageQuery(query);
-  const { nodes, rows, ...rest } = pageOf(graph, query.offset, query.limit);
-  const edges = noEdges();
-  for (const row of rows) addEdge(edges, graph, row);
-  return { nodes, ...edges, ...rest };
+  const { nodes, rows, untraced, diagnostics, next } = pageOf(graph, query.offset, query.limit);
+  const document: Lineage = { nodes, tables: [], columns: [], indirect: [], untraced, diagnostics };
+  for (let index = 0; index < rows.length; index++) addEdge(document, graph, rows[index] as number);
+  return next === undefined ? document : { ...document, truncated: true, next };
 }
 
 export function checkPageQuery({ column, field, steps }: LineageQuery): void {

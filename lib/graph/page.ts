@@ -1,8 +1,8 @@
 import { at, compareText } from "../model/collections.ts";
 import { derived } from "../model/derived.ts";
 import type { Lineage } from "../model/documents.ts";
-import { rowsInto, rowsOutOf } from "./edge-index.ts";
-import { cell, Field } from "./edge-rows.ts";
+import { rowsInto } from "./edge-index.ts";
+import { cell, Field, rowCount } from "./edge-rows.ts";
 import { type Graph, NONE } from "./graph.ts";
 import { nodesFor, untracedEntry } from "./lineage-document.ts";
 
@@ -22,16 +22,21 @@ export function pageOf(graph: Graph, offset = 0, limit = Number.POSITIVE_INFINIT
   const rows: number[] = [];
   const tables = new Set<number>();
   let position = 0;
+  const into = rowsInto(graph);
+  const isSource = new Uint8Array(graph.tables.length + 1);
+  for (let row = offset === 0 ? rowCount(graph.edges) - 1 : -1; row >= 0; row--)
+    isSource[cell(graph.edges, row, Field.source) + 1] = 1;
   for (const table of targetOrder(graph)) {
-    const all = rowsInto(graph)(table);
-    const shown = all.subarray(Math.max(0, offset - position), Math.max(0, offset + limit - position));
-    for (let index = 0; index < shown.length; index++) {
-      rows.push(at(shown, index));
-      tables.add(cell(graph.edges, at(shown, index), Field.source));
+    const all = into(table);
+    const start = Math.max(0, offset - position);
+    const end = Math.min(all.length, offset + limit - position);
+    for (let index = start; index < end; index++) {
+      const row = all[index] as number;
+      rows.push(row);
+      tables.add(cell(graph.edges, row, Field.source));
     }
     position += all.length;
-    if (shown.length > 0 || (offset === 0 && all.length === 0 && rowsOutOf(graph)(table).length === 0))
-      tables.add(table);
+    if (start < end || (offset === 0 && all.length === 0 && !isSource[table + 1])) tables.add(table);
   }
   return {
     nodes: nodesFor(graph, tables),

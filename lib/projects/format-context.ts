@@ -58,10 +58,10 @@ export async function prefetchRecords(
   paths: readonly string[],
 ): Promise<void> {
   const loadOne = async (path: string): Promise<void> => {
-    const [source] = await computation.unlogged(FILES, path);
+    const source = (await computation.unlogged(FILES, path))[0];
     if (source !== undefined) await computation.preload(source, () => sources.record(source, computation.alone));
   };
-  await Promise.all(paths.map(loadOne));
+  await (paths.length === 1 ? loadOne(paths[0] as string) : Promise.all(paths.map(loadOne)));
 }
 
 /** One computation, as a format sees it from one project. */
@@ -147,7 +147,7 @@ export class ProjectContext implements FormatContext {
     return prefetchRecords(this.computation, this.reading, [...paths]);
   }
 
-  untilAnswered<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  untilAnswered<Result>(work: () => Result | Promise<Result>): Result | Promise<Result> {
     return this.computation.untilAnswered(work);
   }
 
@@ -193,10 +193,12 @@ export class ProjectContext implements FormatContext {
 
   defineUnit(facts: UnitFacts): void {
     const { ownerOf } = this.project;
-    for (const owned of [...facts.tasks, ...(facts.tables ?? []).flatMap(({ consumers = [] }) => consumers)]) {
+    const giveOwner = (owned: { file: string; owner?: string }): void => {
       const owner = owned.owner ?? ownerOf(owned.file);
       if (owner !== undefined) owned.owner = owner;
-    }
+    };
+    facts.tasks.forEach(giveOwner);
+    for (const { consumers } of facts.tables ?? []) consumers?.forEach(giveOwner);
     redactFacts(facts);
     this.outcome.unit = facts;
     this.outcome.definedIn = this;

@@ -60,10 +60,11 @@ export const FORMATS: readonly FormatEntry[] = [
   PLAIN,
 ];
 
+const BY_MARKER = new Map(FORMATS.flatMap((format) => format.markers.map((name) => [name, format])));
+
 export function formatMarkedBy(path: string): FormatEntry | undefined {
   const name = fileNameOf(path);
-  const format = FORMATS.find(
-    ({ markers, notIn }) => markers.includes(name) && !(notIn && `/${path}`.endsWith(`/${notIn}/${name}`)),
-  );
-  return format && !IN_FORGE_FOLDER.test(path) ? format : undefined;
+  const format = BY_MARKER.get(name);
+  if (!format || IN_FORGE_FOLDER.test(path)) return undefined;
+  return format.notIn && `/${path}`.endsWith(`/${format.notIn}/${name}`) ? undefined : format;
 }

@@ -12,7 +12,8 @@ export function globMatcher(patterns: readonly string[]): (path: string) => bool
 }
 
 /** Looks a path up in a table of globs, where the last match wins. */
-export function globTable<Value>(table: Readonly<Record<string, Value>> = {}): (path: string) => Value | undefined {
+export function globTable<Value>(table?: Readonly<Record<string, Value>>): (path: string) => Value | undefined {
+  if (!table) return () => undefined;
   const rules = Object.entries(table).map(([pattern, value]) => ({ matches: globMatcher([pattern]), value }));
   return (path) => rules.findLast(({ matches }) => matches(path))?.value;
 }

@@ -17,7 +17,7 @@ export const LAYOUT = topic<{ folders: MarkedFolder[]; given: Options; owners?: 
 export const ENVIRONMENTS = topic<Environment>("environments");
 
 const NO_LAYOUT = { folders: [], given: {} };
-const layoutFrom = derived(
+export const layoutFrom = derived(
   ({ folders, given, owners }: NonNullable<(typeof LAYOUT)["value"]>) => new Layout(folders, given, owners),
 );
 

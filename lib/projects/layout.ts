@@ -17,7 +17,7 @@ export interface MarkedFolder {
   /** What its own headwater.yaml says. */
   config: Options;
   /** The folders outside it that its marker lists. */
-  borrowed?: string[];
+  borrowed: string[];
 }
 
 /** The options in force in a folder. Globs are relative to the file that gives them, so they are kept as functions. */
@@ -55,19 +55,23 @@ export async function markedFolders(
     const format = FORMATS.find((entry) => own.some((path) => formatMarkedBy(path) === entry)) ?? PLAIN;
     const config = own.find((path) => !formatMarkedBy(path));
     const marker = format.folderSettings && own.find(formatMarkedBy);
-    const borrowed = Object.entries(mappingOf(marker && (await readYaml(marker))?.documents[0]?.value))
-      .flatMap(([key, paths]) => (format.folderSettings?.test(key) ? textsOf(paths) : []))
-      .flatMap((path) => resolveFolder(root, path))
-      .filter((folder) => !folder.startsWith(root));
+    const borrowed = marker ? borrowedBy(root, format, await readYaml(marker)) : [];
     folders.push({
-      ...(borrowed.length > 0 ? { borrowed } : {}),
       root,
       format: format.name,
       markers: own,
+      borrowed,
       config: config ? configIn(config, await readYaml(config)) : {},
     });
   }
   return folders;
+}
+
+function borrowedBy(root: string, { folderSettings }: FormatEntry, marker: YamlRecord | undefined): string[] {
+  return Object.entries(mappingOf(marker?.documents[0]?.value))
+    .flatMap(([key, paths]) => (folderSettings?.test(key) ? textsOf(paths) : []))
+    .flatMap((path) => resolveFolder(root, path))
+    .filter((folder) => !folder.startsWith(root));
 }
 
 /** A repository's projects. Each file belongs to the nearest marker or headwater.yaml above it. */
@@ -81,16 +85,11 @@ export class Layout {
   /** `owners` is the text of the repository's CODEOWNERS. */
   constructor(folders: readonly MarkedFolder[], given: Options, owners = "") {
     const settingsAt = new Map<string, Settings>();
-    const top = { ...NO_SETTINGS, ownerOf: codeOwners(owners) };
-    for (const { root, format: name, markers, config, borrowed = [] } of folders) {
+    const top = owners ? { ...NO_SETTINGS, ownerOf: codeOwners(owners) } : NO_SETTINGS;
+    for (const { root, format: name, markers, config, borrowed } of folders) {
       for (const folder of borrowed) if (!this.borrowers.has(folder)) this.borrowers.set(folder, root);
       const outer = settingsAt.get(this.around(root)?.root ?? "") ?? top;
-      const settings = settingsFor(
-        root,
-        outer,
-        root === "" ? { ...config, ...defined(given), ...mergedByName(config, given) } : config,
-        given,
-      );
+      const settings = settingsFor(root, outer, root === "" ? layered(config, given) : config, given);
       const format = FORMATS.find((entry) => entry.name === name) ?? PLAIN;
       const dialectOf = (path: string): Dialect | undefined => settings.dialectOf(path) ?? settings.options.dialect;
       const named = root === "" && typeof given.schema === "string" ? given : config;
@@ -98,7 +97,8 @@ export class Layout {
       const namedIn = named === config ? markers.find((path) => !formatMarkedBy(path)) : undefined;
       if (schemaFile) this.schemaFiles.set(schemaFile, namedIn ?? schemaFile);
       settingsAt.set(root, settings);
-      this.byRoot.set(root, { ...settings, root, format, markers, dialectOf });
+      const { options, selects, ownerOf } = settings;
+      this.byRoot.set(root, { root, format, markers, options, selects, dialectOf, ownerOf });
     }
   }
 
@@ -123,8 +123,9 @@ export class Layout {
   }
 
   private around(path: string): FoundProject | undefined {
-    for (const folder of foldersAbove(path)) if (this.byRoot.has(folder)) return this.byRoot.get(folder);
-    return undefined;
+    let folder = this.byRoot.size > 1 ? folderOf(path) : "";
+    while (folder !== "" && !this.byRoot.has(folder)) folder = folderOf(folder);
+    return this.byRoot.get(folder);
   }
 }
 
@@ -144,13 +145,25 @@ export function configIn(path: string, record: YamlRecord | undefined): Options 
   return checked(OptionsSchema, record?.documents[0]?.value ?? {}, path);
 }
 
-/** Later ones win. */
-function mergedByName(...layers: Options[]): Required<Pick<ProjectOptions, "schema" | "values">> {
-  return {
-    schema: Object.assign({}, ...layers.map(({ schema }) => (typeof schema === "string" ? {} : schema))),
-    values: Object.assign({}, ...layers.map(({ values }) => values)),
-  };
+/** Later ones win, and `schema` and `values` are merged by name. */
+function layered(...layers: Options[]): ProjectOptions {
+  const options: ProjectOptions = {};
+  let schema: ProjectOptions["schema"];
+  let values: ProjectOptions["values"];
+  for (const layer of layers) {
+    Object.assign(options, defined(layer));
+    if (typeof layer.schema === "object") schema = mergedByName(schema, layer.schema);
+    if (layer.values) values = mergedByName(values, layer.values);
+  }
+  options.schema = schema ?? {};
+  options.values = values ?? {};
+  return options;
 }
+
+const mergedByName = <Value>(
+  under: Record<string, Value> | undefined,
+  over: Record<string, Value>,
+): Record<string, Value> => (under && under !== over ? { ...under, ...over } : over);
 
 function settingsFor(root: string, outer: Settings, own: Options, given: Options): Settings {
   const included = own.include?.length ? globMatcher(own.include) : undefined;
@@ -158,10 +171,11 @@ function settingsFor(root: string, outer: Settings, own: Options, given: Options
   const dialects = globTable(own.dialects);
   const owners = globTable(own.owners);
   const inside = (path: string): string => path.slice(root.length);
-  const { modelPaths: _relativeToOuter, ...inherited } = outer.options;
-  const { modelPaths: _relativeToTop, ...overriding } = defined(given);
+  const options = layered(outer.options, own, given);
+  // Its patterns are relative to the folder that gives them.
+  options.modelPaths = own.modelPaths;
   return {
-    options: { ...inherited, ...own, ...overriding, ...mergedByName(inherited, own, given) },
+    options,
     selects: (path) => outer.selects(path) && (included?.(inside(path)) ?? true) && !excluded?.(inside(path)),
     dialectOf: (path) => dialects(inside(path)) ?? (own.dialect ? undefined : outer.dialectOf(path)),
     ownerOf: (path) => owners(inside(path)) ?? outer.ownerOf(path),

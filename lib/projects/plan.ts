@@ -1,4 +1,4 @@
-import { groupBy } from "../model/collections.ts";
+import { append, groupBy } from "../model/collections.ts";
 import type { Options } from "../model/options.ts";
 import { columnsExportReader } from "../readers/csv.ts";
 import { decodeText } from "../readers/decode.ts";
@@ -6,8 +6,8 @@ import type { Reader } from "../readers/reader.ts";
 import { textReader } from "../readers/text.ts";
 import { yamlReader } from "../readers/yaml.ts";
 import { CODE_OWNERS_FILES } from "./code-owners.ts";
-import type { PlanContext } from "./format.ts";
-import { CONFIG_FILES, FORMATS, isConfigFile } from "./formats.ts";
+import type { PlanContext, PlannedProject } from "./format.ts";
+import { CONFIG_FILES, FORMATS, type FormatEntry, isConfigFile } from "./formats.ts";
 import { IgnoreRules } from "./ignored.ts";
 import { configIn, isMarker, Layout, markedFolders, schemaFileOf, standsAlone } from "./layout.ts";
 import { fileNameOf, folderOf } from "./paths.ts";
@@ -35,22 +35,30 @@ export async function planFiles(
   const markers = visible.filter(isMarker);
   const layout = new Layout(await markedFolders(markers, (path) => context.read(path, yamlReader)), options);
   const pathsOf = groupBy(visible.sort(), (path) => layout.projectOf(path));
-  const projects = layout.projects
-    .map((project) => ({ ...project, paths: pathsOf.get(project) ?? [] }))
-    .filter((project) => standsAlone(project) || project.paths.length > project.markers.length);
-  const planned = markers.map((path): [string, string] => [path, yamlReader.name]);
-  for (const [entry, own] of groupBy(projects, (project) => project.format)) {
-    const { format } = await entry.load();
-    for (const file of await format.plan(own, context)) planned.push(file);
+  const planned = new Map<FormatEntry, PlannedProject[]>();
+  for (const project of layout.projects) {
+    const { root, options: own, dialectOf, format } = project;
+    const paths = pathsOf.get(project) ?? [];
+    if (standsAlone(project) || paths.length > project.markers.length)
+      append(planned, format, { root, options: own, dialectOf, paths });
   }
-  const readers = new Map(planned);
-  for (const path of projects.flatMap((project) => project.paths)) {
-    const reader = readers.has(path) ? undefined : unreadReaderOf(path);
-    if (reader) readers.set(path, reader);
+  const readers = new Map<string, string>();
+  for (const path of markers) readers.set(path, yamlReader.name);
+  for (const [entry, projects] of planned) {
+    const { format } = await entry.load();
+    (await format.plan(projects, context)).forEach((reader, path) => void readers.set(path, reader));
+  }
+  for (const { paths: own } of [...planned.values()].flat()) {
+    for (const path of own) {
+      const reader = readers.has(path) ? undefined : unreadReaderOf(path);
+      if (reader) readers.set(path, reader);
+    }
   }
   for (const path of CODE_OWNERS_FILES) readers.set(path, textReader.name);
   for (const path of layout.schemaFiles.keys()) readers.set(path, columnsExportReader.name);
-  return new Map(visible.flatMap((path) => (readers.has(path) ? [[path, readers.get(path) ?? ""] as const] : [])));
+  const plan = new Map<string, string>();
+  for (const path of visible) if (readers.has(path)) plan.set(path, readers.get(path) as string);
+  return plan;
 }
 
 /** Rules under which a file that the options name is read although git ignores it. */

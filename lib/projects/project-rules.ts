@@ -13,13 +13,17 @@ import type { FormatContext, FormatRule } from "./format.ts";
 import { ProjectContext, prefetchRecords, type Reading, recordAt } from "./format-context.ts";
 import { PLAIN } from "./formats.ts";
 import { type FoundProject, Layout, markedFolders, standsAlone } from "./layout.ts";
-import { ENVIRONMENTS, FILES, LAYOUT, layoutOf, PROJECT_FOLDERS, ROOTS } from "./layout-facts.ts";
+import { ENVIRONMENTS, FILES, LAYOUT, layoutFrom, layoutOf, PROJECT_FOLDERS, ROOTS } from "./layout-facts.ts";
 import { SCHEMA_FILES, SCHEMA_RULES, SCHEMAS } from "./schema-rules.ts";
 import { isUnreadReader, unreadTask } from "./unread-code.ts";
 
 type ProjectRule = KeyedRule<Reading>;
 
-const withoutEnvironment = ({ env: _env, trustDependsOn: _trust, ...options }: Options): Options => options;
+const hasEnvironment = ({ env, trustDependsOn }: Options): boolean => (env ?? trustDependsOn) !== undefined;
+
+function withoutEnvironment(options: Options): Options {
+  return hasEnvironment(options) ? defined({ ...options, env: undefined, trustDependsOn: undefined }) : options;
+}
 
 /** The top folder of a repository whose projects are all further down is none itself, until it has a file. */
 const countsWhenEmpty = (project: FoundProject, layout: Layout): boolean =>
@@ -40,16 +44,18 @@ const layoutRule: ProjectRule = {
         ? (content as YamlRecord)
         : undefined;
     });
-    computation.declare(LAYOUT, "", {
+    const described = {
       folders: folders.map((folder) => ({ ...folder, config: withoutEnvironment(folder.config) })),
       given: withoutEnvironment(given),
       owners: typeof owners === "string" ? owners : undefined,
-    });
-    const layout = new Layout(folders, given);
+    };
+    computation.declare(LAYOUT, "", described);
+    const hasOne = hasEnvironment(given) || folders.some(({ config }) => hasEnvironment(config));
+    const layout = hasOne ? new Layout(folders, given) : layoutFrom(described);
     for (const [path, namedIn] of layout.schemaFiles) computation.declare(SCHEMA_FILES, path, namedIn);
     for (const project of layout.projects) {
       const { env, trustDependsOn } = project.options;
-      if ((env ?? trustDependsOn) !== undefined)
+      if (hasEnvironment(project.options))
         computation.declare(ENVIRONMENTS, project.root, defined({ env, trustDependsOn }));
       if (countsWhenEmpty(project, layout)) computation.declare(PROJECT_FOLDERS, project.root, true);
     }
@@ -73,7 +79,8 @@ const fileRule: ProjectRule = {
     if (CODE_OWNERS_FILES.includes(path)) return;
     const layout = layoutOf(computation);
     const project = layout.projectOf(path);
-    const [loaded] = await Promise.all([project?.format.load(), prefetchRecords(computation, reading, [path])]);
+    await prefetchRecords(computation, reading, [path]);
+    const loaded = await project?.format.load();
     const { reader, content, failure } = recordAt(computation, reading, path) ?? {};
     if (failure !== undefined) reportFailure(computation, path, failure);
     const isUnread = isUnreadReader(reader);
@@ -116,10 +123,11 @@ async function runFormat(
   blame: string | (() => string | undefined) | undefined,
   work: (context: FormatContext) => void | Promise<void>,
 ): Promise<void> {
-  const { outcome } = new ProjectContext(computation, reading, project);
+  const context = new ProjectContext(computation, reading, project);
+  const { outcome } = context;
   let bound: ReturnType<typeof bindUnit> | undefined;
   try {
-    await work(new ProjectContext(computation, reading, project, outcome));
+    await work(context);
     const { described, unit, definedIn, consulted } = outcome;
     if (consulted.size > 0) computation.declare(TASKS_NEED_COLUMNS, "", true);
     if (described) computation.declare(PROJECTS, "", described);

@@ -1,4 +1,4 @@
-import { detailOf } from "../graph/edge-detail.ts";
+import { parseDetail } from "../graph/edge-detail.ts";
 import { AMBIGUOUS, cell, Field, hasBit, isIndirect, kindOf, ROW_KINDS } from "../graph/edge-rows.ts";
 import { type Graph, NONE } from "../graph/graph.ts";
 import { pageOf } from "../graph/page.ts";
@@ -60,11 +60,16 @@ function edgeWriter(graph: Graph, out: ByteWriter): (row: number) => void {
   const line = encoder(USUAL_LINES, (number) => `,"line":${number}`);
   const kinds = new Map(ROW_KINDS.map((kind) => [kind, bytesOf(`,"${isIndirect(kind) ? "use" : "kind"}":"${kind}"`)]));
   const [expressionKey, end, ambiguousEnd] = [bytesOf(',"expression":'), bytesOf("}"), bytesOf(',"ambiguous":true}')];
-  const addColumn = (start: Uint8Array, name: number, field: string | undefined): void => {
+  const endOfColumn = (side: "sourceField" | "targetField"): ((detail: number) => Uint8Array) =>
+    encoder(strings.length, (detail) => {
+      const field = detail === NONE ? undefined : parseDetail(at(strings, detail))[side];
+      return field === undefined ? "}" : `,"field":${JSON.stringify(field)}}`;
+    });
+  const [sourceEnd, targetEnd] = [endOfColumn("sourceField"), endOfColumn("targetField")];
+  const addColumn = (start: Uint8Array, name: number, rest: Uint8Array): void => {
     out.add(start);
     out.add(text(name));
-    if (field !== undefined) out.add(bytesOf(`,"field":${JSON.stringify(field)}`));
-    out.add(end);
+    out.add(rest);
   };
 
   return (row) => {
@@ -72,11 +77,11 @@ function edgeWriter(graph: Graph, out: ByteWriter): (row: number) => void {
     const target = cell(edges, row, Field.target);
     const expression = cell(edges, row, Field.expression);
     const kind = kindOf(edges, row);
-    const { sourceField, targetField } = detailOf(graph, row);
+    const detail = isIndirect(kind) ? NONE : cell(edges, row, Field.detail);
     if (kind === "table" || source === NONE) out.add(sourceTable(source));
-    else addColumn(sourceColumn(source), cell(edges, row, Field.sourceName), sourceField);
+    else addColumn(sourceColumn(source), cell(edges, row, Field.sourceName), sourceEnd(detail));
     if (kind === "table" || target === NONE || isIndirect(kind)) out.add(targetTable(target));
-    else addColumn(targetColumn(target), cell(edges, row, Field.targetName), targetField);
+    else addColumn(targetColumn(target), cell(edges, row, Field.targetName), targetEnd(detail));
     if (kind !== "table") out.add(kinds.get(kind) as Uint8Array);
     if (expression !== NONE) {
       out.add(expressionKey);

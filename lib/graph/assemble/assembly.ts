@@ -1,6 +1,6 @@
 import { at, compareText, defined } from "../../model/collections.ts";
 import type { Diagnostic } from "../../model/diagnostic.ts";
-import { CREATES_TARGET, cell, DECLARES_TARGET, EdgeWriter, Field, rowCount } from "../edge-rows.ts";
+import { CREATES_TARGET, DECLARES_TARGET, EdgeWriter } from "../edge-rows.ts";
 import { type Graph, type GraphTable, type GraphTask, NONE, type TaskGraph } from "../graph.ts";
 import { bareTable, repositoryCatalog } from "../link/table-keys.ts";
 import type { DescribedProject, Outline, TableKey, UnitTable } from "../link/topics.ts";
@@ -47,8 +47,12 @@ export class Assembly {
     const indexOf = (table: number): number => at(indexes, table);
     const project = this.projects.addUnit(outline);
     this.firstTasks.set(unit, this.tasks.length);
-    for (const task of tasks)
-      this.tasks.push({ ...task, project, reads: task.reads.map(indexOf), writes: task.writes.map(indexOf) });
+    for (const task of tasks) {
+      const placed = Object.assign({ project }, task);
+      placed.reads = task.reads.map(indexOf);
+      placed.writes = task.writes.map(indexOf);
+      this.tasks.push(placed);
+    }
     return indexes;
   }
 
@@ -59,50 +63,25 @@ export class Assembly {
     const turns = record.tables.map((table) => at(TURN_BITS, turnOf(table)));
     const tasks = record.tasks.map(([unit, index]) => (this.firstTasks.get(unit) ?? Number.NaN) + index);
     const texts = record.strings.map((text) => this.strings.indexOf(text));
-    for (const [row, names] of Object.entries(record.starExceptions))
-      this.gaps.starExceptions[this.rows.count + Number(row)] = names;
-    for (let row = 0; row < rowCount(edges); row++) {
-      const target = cell(edges, row, Field.target);
-      this.rows.add([
-        renumbered(tables, cell(edges, row, Field.source)),
-        renumbered(texts, cell(edges, row, Field.sourceName)),
-        renumbered(tables, target),
-        renumbered(texts, cell(edges, row, Field.targetName)),
-        cell(edges, row, Field.bits) | (target === NONE ? 0 : at(turns, target)),
-        renumbered(texts, cell(edges, row, Field.expression)),
-        at(tasks, cell(edges, row, Field.task)),
-        at(texts, cell(edges, row, Field.file)),
-        cell(edges, row, Field.line),
-        renumbered(texts, cell(edges, row, Field.detail)),
-      ]);
-    }
+    for (const row in record.starExceptions)
+      this.gaps.starExceptions[this.rows.count + Number(row)] = record.starExceptions[row] as string[];
+    this.rows.addRenumbered(edges, { tables, texts, tasks, turns });
     for (const gap of record.untraced) this.gaps.untraced.push({ ...gap, task: at(tasks, gap.task) });
     for (const missing of record.missingColumns) {
       const own = missing.tables.map((table) => at(tables, table));
       this.gaps.missingColumns.push({ ...missing, task: at(tasks, missing.task), tables: own });
     }
     const names = (own: number[] | undefined): number[] | undefined => own?.map((name) => at(texts, name));
-    return record.tables.flatMap(
-      ({ changes, definedAt, written, fingerprints, rowsFingerprint, mentioned, fields, onlyNamed, tags }, table) =>
-        changes || written || mentioned || fields || onlyNamed
-          ? [
-              [
-                at(tables, table),
-                {
-                  changes,
-                  definedAt,
-                  written: names(written),
-                  fingerprints,
-                  rowsFingerprint,
-                  mentioned: names(mentioned),
-                  fields,
-                  onlyNamed,
-                  tags,
-                },
-              ],
-            ]
-          : [],
-    );
+    const effects: [table: number, effect: TableEffect][] = [];
+    record.tables.forEach((own, table) => {
+      const { changes, definedAt, fingerprints, rowsFingerprint, fields, onlyNamed, tags } = own;
+      const written = names(own.written);
+      const mentioned = names(own.mentioned);
+      if (!(changes || written || mentioned || fields || onlyNamed)) return;
+      const effect = { changes, definedAt, written, fingerprints, rowsFingerprint, mentioned, fields, onlyNamed, tags };
+      effects.push([at(tables, table), effect]);
+    });
+    return effects;
   }
 
   /** The number of the next record's first row. */
@@ -116,26 +95,18 @@ export class Assembly {
       defaultCatalog: repositoryCatalog(described),
       unityCatalog: described[0]?.repository.unityCatalog,
     };
-    return { projects: projects.list, tables, tasks, diagnostics, ...defined(settings) };
+    return Object.assign({ projects: projects.list, tables, tasks, diagnostics }, defined(settings));
   }
 
   /** `columns` are in the order of `tables`, with names from `strings`. */
   graph(diagnostics: Diagnostic[], columns: Graph["columns"]): Graph {
     this.gaps.untraced.sort((a, b) => compareText(a.file, b.file) || a.line - b.line || a.task - b.task);
-    return {
-      ...this.taskGraph(diagnostics),
-      strings: this.strings.list,
-      columns,
-      edges: this.rows.finish(),
-      ...this.gaps,
-    };
+    const lineage = { strings: this.strings.list, columns, edges: this.rows.finish() };
+    return Object.assign(this.taskGraph(diagnostics), lineage, this.gaps);
   }
 }
 
 const TURN_BITS = [DECLARES_TARGET, CREATES_TARGET, 0];
-
-const renumbered = (indexes: readonly number[], own: number): number =>
-  own === NONE ? NONE : (indexes[own] as number);
 
 /** By file and line, each once. */
 export function inFileOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {

@@ -1,4 +1,4 @@
-import { at, compareText, groupBy } from "../../model/collections.ts";
+import { append, at, compareText } from "../../model/collections.ts";
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import { tokensIn } from "../../model/placeholders.ts";
 import type { GraphTask, TaskGraph } from "../graph.ts";
@@ -46,11 +46,9 @@ export function catalogMismatch(external: string, made: readonly string[], reade
 }
 
 export function catalogMismatches({ tables, tasks, projects }: TaskGraph): Diagnostic[] {
-  const named = tables.filter(({ transient, type }) => !transient && type !== "PATH");
-  const made = groupBy(
-    named.flatMap(({ external, fullName }) => (external ? [] : fullName)),
-    withoutCatalog,
-  );
+  const made = new Map<string | undefined, string[]>();
+  for (const { transient, type, external, fullName } of tables)
+    if (!transient && type !== "PATH" && !external) append(made, withoutCatalog(fullName), fullName);
   const seen = new Set<number>();
   const found: [string, Diagnostic[]][] = [];
   for (const { reads, writes, file, line, project } of tasks) {

@@ -36,15 +36,7 @@ export class ProjectList {
       attachment,
     } = this.described.find((project) => project.root === root) ?? {};
     const attachments = attachment === undefined ? [] : [attachment];
-    return (
-      this.list.push({
-        root,
-        format,
-        pipelines,
-        defaultLevel,
-        attachments,
-        ...defined({ cycleStyle, dialect, contains, assumed, tags, rules }),
-      }) - 1
-    );
+    const project = { root, format, pipelines, defaultLevel, attachments };
+    return this.list.push(Object.assign(project, defined({ cycleStyle, dialect, contains, assumed, tags, rules }))) - 1;
   }
 }

@@ -15,40 +15,45 @@ export function tableColumns(
   effects: readonly TableEffect[],
   strings: Strings,
 ): TableColumns {
-  const changes = [...given.map((change) => [change]), ...effects.flatMap(({ changes: own }) => (own ? [own] : []))];
+  const changes: (readonly ShapeChange[])[] = given.map((change) => [change]);
+  for (const effect of effects) if (effect.changes) changes.push(effect.changes);
   const shape = inShapeOrder(changes).reduce(changed, NO_SHAPE);
   const complete = isComplete(shape);
-  if (complete && shape.names && effects.length === 0) {
-    const names = shape.names.map((name) => strings.indexOf(name));
-    return { names, complete, fingerprints: names.map(() => 0), rowsFingerprint: 0, starred: undefined };
-  }
-  const fingerprintOf = new Map<number, number>((shape.names ?? []).map((name) => [strings.indexOf(name), 0]));
-  let rowsFingerprint = 0;
-  for (const { written = [], fingerprints = [], rowsFingerprint: own = 0 } of effects) {
-    written.forEach(
-      (name, position) =>
-        void fingerprintOf.set(name, addHashes(fingerprintOf.get(name) ?? 0, at(fingerprints, position))),
-    );
-    rowsFingerprint = addHashes(rowsFingerprint, own);
-  }
-  for (const { mentioned = [] } of complete ? [] : effects)
-    for (const name of mentioned) fingerprintOf.set(name, fingerprintOf.get(name) ?? 0);
   const star = strings.indexOf(STAR);
-  rowsFingerprint = addHashes(rowsFingerprint, fingerprintOf.get(star) ?? 0);
-  fingerprintOf.delete(star);
-  const starred = shape.names?.includes(STAR) || undefined;
-  const columns: TableColumns = {
-    names: [...fingerprintOf.keys()],
-    complete,
-    fingerprints: [...fingerprintOf.values()],
-    rowsFingerprint,
-    starred,
+  const names: number[] = [];
+  const fingerprints: number[] = [];
+  let rowsFingerprint = 0;
+  // The names of a shape are distinct, and so need no lookup where nothing else adds to them.
+  const positions = !complete || effects.some(({ written }) => written) ? new Map<number, number>() : undefined;
+  const add = (name: number, fingerprint: number): void => {
+    const position = positions?.get(name);
+    if (name === star) rowsFingerprint = addHashes(rowsFingerprint, fingerprint);
+    else if (position !== undefined) fingerprints[position] = addHashes(at(fingerprints, position), fingerprint);
+    else {
+      positions?.set(name, names.length);
+      names.push(name);
+      fingerprints.push(fingerprint);
+    }
   };
-  for (const list of ["fields", "onlyNamed"] as const)
-    if (effects.some((effect) => effect[list]))
-      columns[list] = [...new Set(effects.flatMap((effect) => effect[list] ?? []))].sort();
+  shape.names?.forEach((name) => void add(strings.indexOf(name), 0));
+  for (const effect of effects) {
+    effect.written?.forEach((name, position) => void add(name, effect.fingerprints?.[position] ?? 0));
+    rowsFingerprint = addHashes(rowsFingerprint, effect.rowsFingerprint ?? 0);
+  }
+  if (!complete) for (const { mentioned } of effects) mentioned?.forEach((name) => void add(name, 0));
+  const starred = shape.names?.includes(STAR) || undefined;
+  const columns: TableColumns = { names, complete, fingerprints, rowsFingerprint, starred };
+  if (effects.some(({ fields }) => fields)) columns.fields = sortedUnion(effects.map(({ fields }) => fields));
+  if (effects.some(({ onlyNamed }) => onlyNamed))
+    columns.onlyNamed = sortedUnion(effects.map(({ onlyNamed }) => onlyNamed));
   if (shape.declared && shape.fields?.length) columns.declaredFields = shape.fields;
   return columns;
+}
+
+function sortedUnion(lists: readonly (readonly string[] | undefined)[]): string[] {
+  const all = new Set<string>();
+  for (const list of lists) list?.forEach((text) => void all.add(text));
+  return [...all].sort();
 }
 
 /** Where files give one table different columns, the one that ranks last decides what readers see. */

@@ -47,20 +47,18 @@ export function describeTable(
     const { type, location, comment, filled, owner, description, filledIn, writtenIn } = note;
     if (filled) table.external = false;
     const file = table.external ? writtenIn : filledIn;
-    const own = {
-      type: table.type === "PATH" ? undefined : type,
-      location,
-      owner,
-      description: comment ?? description,
-      file,
-    };
-    Object.assign(table, defined(own));
+    if (type !== undefined && table.type !== "PATH") table.type = type;
+    if (location !== undefined) table.location = location;
+    if (owner !== undefined) table.owner = owner;
+    if ((comment ?? description) !== undefined) table.description = comment ?? description;
+    if (file !== undefined) table.file = file;
   }
   for (const description of descriptions) Object.assign(table, description, gathered([table, description]));
 }
 
 /** Adds the tags that only tracing shows: those carried from views, and those of a column that an ALTER renames. */
 export function addTracedTags(table: GraphTable, effects: readonly TableEffect[]): void {
+  if (!table.columnTags && !effects.some(({ tags }) => tags)) return;
   const add = (column: string, tags: string[]): void =>
     void Object.assign(table, gathered([table, { columnTags: { [column]: tags } }]));
   for (const { tags = [] } of effects) for (const [column, tag] of tags) add(column, [tag]);
