@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Blobs } from "./engine/blobs.ts";
-import { Build, type BuildOptions, type Root } from "./engine/build.ts";
+import { Build, type BuildOptions, type Root, treesOf } from "./engine/build.ts";
 import { visitPages } from "./engine/read-pages.ts";
 import type { Rule } from "./engine/topic.ts";
 import { wholeGraph } from "./graph/assemble/whole-graph.ts";
@@ -96,21 +96,12 @@ export async function buildTasks(build: GraphBuild): Promise<void> {
 const BLOB_ID = /(?<=\t\[")[0-9a-f]{64}/;
 
 /** Tells `isNew` of every blob that a root needs. Where it answers no, what lies under that page is left out. */
-export async function markReachable(
-  blobs: Blobs,
-  { indexes, queues }: Root,
-  isNew: (id: string) => boolean,
-): Promise<void> {
+export async function markReachable(blobs: Blobs, root: Root, isNew: (id: string) => boolean): Promise<void> {
   const markValues = (lines: readonly string[]): void => {
     for (const line of lines) for (const id of BLOB_ID.exec(line) ?? []) isNew(id);
   };
-  for (const [name, { id }] of Object.entries(indexes))
+  for (const [name, { id }] of treesOf(root))
     await visitPages(blobs, [id], isNew, name === UNITS.name || name === EDGE_RECORDS.name ? markValues : undefined);
-  await visitPages(
-    blobs,
-    Object.values(queues).map(({ id }) => id),
-    isNew,
-  );
 }
 
 /** A build that lives in memory, of files whose records `recordOf` gives by path. */

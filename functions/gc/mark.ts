@@ -1,5 +1,5 @@
 import { Blobs, pageCache, parsePage } from "../../lib/engine/blobs.ts";
-import type { Root } from "../../lib/engine/build.ts";
+import { type Root, treesOf } from "../../lib/engine/build.ts";
 import { childOf } from "../../lib/engine/read-pages.ts";
 import { markReachable } from "../../lib/link.ts";
 import type { Budget } from "../budget.ts";
@@ -36,9 +36,9 @@ function keepTree({ state, marks }: Collecting, id: string, isHead = false): voi
   if (marks.add(MARK.tree, id)) state.pending.push({ kind: "tree", id, isHead });
 }
 
-function keepRoot({ state, marks }: Collecting, { indexes, queues }: Root): void {
+function keepRoot({ state, marks }: Collecting, root: Root): void {
   // A queue has its rule's name, but refers to no blobs as that rule's index may.
-  const trees = [...Object.entries(indexes), ...Object.values(queues).map((page) => ["", page] as const)];
+  const trees = treesOf(root);
   for (const [name, page] of trees)
     if (!marks.has(MARK.blob, page.id)) state.pending.push({ kind: "index", name, page });
 }

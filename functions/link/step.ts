@@ -1,4 +1,5 @@
-import { Blobs, MissingBlob } from "../../lib/engine/blobs.ts";
+import { Blobs, MissingBlob, pageCache } from "../../lib/engine/blobs.ts";
+import { isFinished } from "../../lib/engine/build.ts";
 import { type GraphBuild, openBuild, STAGES, setFiles, setOptions } from "../../lib/link.ts";
 import { HeadwaterError } from "../../lib/model/errors.ts";
 import type { Budget } from "../budget.ts";
@@ -13,6 +14,8 @@ import { emptyDraft } from "./first-draft.ts";
 import { LinkSources } from "./link-sources.ts";
 
 const WAVE_SIZE = 64;
+/** A link of many files would fill the shared cache with pages that it has done with, and so leave the heap no room. */
+const LARGE_LINK = { files: 500, cacheBytes: 5_000_000 };
 
 /** How far one step may go. */
 export interface Allowance {
@@ -26,9 +29,6 @@ export interface Allowance {
 
 const sum = (counts: Map<string, number>): number => [...counts.values()].reduce((a, b) => a + b, 0);
 
-const isFinished = ({ fedUpTo, root }: Draft): boolean =>
-  fedUpTo === undefined && Object.keys(root.queues).length === 0;
-
 /** Counts the files that are read, and after them the link's computations, whose total grows as they find more. */
 export const progressOf = ({ fedUpTo, fed, files, runs, waiting }: Draft): Progress =>
   fedUpTo === undefined
@@ -39,7 +39,8 @@ async function runStep(services: Services, repo: string, from: Draft, allowance:
   const { budget, memoryBytes } = allowance;
   const draft = { ...from };
   const sources = new LinkSources(services, repo, budget);
-  const blobs = new Blobs(graphBlobs(services, repo, budget.metered(services.records)), pageCacheOf(services));
+  const pages = from.fed > LARGE_LINK.files ? pageCache(LARGE_LINK.cacheBytes) : pageCacheOf(services);
+  const blobs = new Blobs(graphBlobs(services, repo, budget.metered(services.records)), pages);
   const lastStage = STAGES.indexes;
   const build: GraphBuild = openBuild({ blobs, root: from.root, sources, lastStage, waveSize: WAVE_SIZE, memoryBytes });
   const mustPause = async (): Promise<boolean> => {
@@ -105,7 +106,9 @@ export async function takeStep(
 ): Promise<Finished | { state: "paused"; draft: Draft }> {
   try {
     const next = await advanceDraft(services, repo, draft, allowance);
-    return isFinished(next) ? { state: "linked", root: next.root } : { state: "paused", draft: next };
+    return next.fedUpTo === undefined && isFinished(next.root)
+      ? { state: "linked", root: next.root }
+      : { state: "paused", draft: next };
   } catch (error) {
     if (error instanceof HeadwaterError) return { state: "failed", kind: error.kind, message: error.message };
     throw error;

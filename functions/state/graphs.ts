@@ -60,5 +60,5 @@ export async function openGraph(
     return found;
   };
   const { root } = outcome;
-  return { id, root, facts: new Facts(new Blobs({ ...store, get }, pageCacheOf(services)), root.indexes) };
+  return { id, root, facts: new Facts(new Blobs({ ...store, get }, pageCacheOf(services)), root) };
 }

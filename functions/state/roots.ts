@@ -22,7 +22,8 @@ export async function graphId({ digest }: Services, tree: string, overrides: Ove
 }
 
 const Trees = v.record(v.string(), PageRefSchema);
-const RootSchema = v.object({ indexes: Trees, queues: Trees });
+const Backlogs = v.record(v.string(), v.object({ batches: v.array(PageRefSchema), mergedUpTo: v.string() }));
+const RootSchema = v.object({ indexes: Trees, queues: Trees, backlogs: v.optional(Backlogs) });
 
 const OutcomeSchema = v.variant("state", [
   v.object({ state: v.literal("linked"), root: RootSchema }),

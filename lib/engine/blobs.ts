@@ -29,12 +29,41 @@ export function parsePage(text: string): Page {
   return { level: Number(lines.shift()), lines };
 }
 
+/** A lookup searches a leaf's text. Its lines would be hundreds of objects, which each collection of garbage must visit. */
+export class StoredPage implements Page {
+  readonly level: number;
+  private readonly text: string;
+  private split: readonly string[] | undefined;
+
+  constructor(text: string) {
+    this.text = text;
+    this.level = Number.parseInt(text, 10);
+  }
+
+  get lines(): readonly string[] {
+    this.split ??= parsePage(this.text).lines;
+    return this.split;
+  }
+
+  startingWith(prefix: string): string[] {
+    const { text } = this;
+    const found: string[] = [];
+    for (let start = text.indexOf(`\n${prefix}`) + 1; start > 0 && text.startsWith(prefix, start); ) {
+      const end = text.indexOf("\n", start);
+      found.push(end < 0 ? text.slice(start) : text.slice(start, end));
+      start = end + 1;
+    }
+    return found;
+  }
+}
+
 /** Pages by id, and what is worked out from blobs. They never change, so one cache serves every commit. */
 export type PageCache = LRUCache<string, object>;
 
 export const pageCache = (bytes: number): PageCache => new LRUCache({ maxSize: bytes });
 
-const BYTES_PER_LINE = 40;
+/** With room for its lines. */
+const MEMORY_PER_CHARACTER = 1.3;
 const UNWRITTEN_BYTES = 2_000_000;
 
 /** A blob store whose reads are gathered into batches, and whose writes wait until there are enough of them. */
@@ -93,8 +122,8 @@ export class Blobs {
     const cached = this.cachedPage(id);
     if (cached) return cached;
     const text = await this.text(id);
-    const page = parsePage(text);
-    if (keep || page.level > 0) this.pages.set(id, page, { size: text.length + page.lines.length * BYTES_PER_LINE });
+    const page = new StoredPage(text);
+    if (keep || page.level > 0) this.pages.set(id, page, { size: Math.ceil(text.length * MEMORY_PER_CHARACTER) });
     return page;
   }
 

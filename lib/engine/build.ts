@@ -1,6 +1,6 @@
 import { at } from "../model/collections.ts";
 import type { Blobs } from "./blobs.ts";
-import { Facts } from "./facts.ts";
+import { Facts, type StoredFacts } from "./facts.ts";
 import { type Finished, Journal } from "./journal.ts";
 import type { Answer, TopicState } from "./questions.ts";
 import { Queue, UNRANKED } from "./queue.ts";
@@ -8,10 +8,18 @@ import type { PageRef } from "./read-pages.ts";
 import { Run } from "./run.ts";
 import type { CollectiveRule, Entry, Input, KeyedRule, Pass, Rule, Topic } from "./topic.ts";
 
-/** All of a build's state. One with no queues is finished, and any is a place to go on from. */
-export interface Root {
-  indexes: Record<string, PageRef>;
+/** All of a build's state. Any is a place to go on from. */
+export interface Root extends StoredFacts {
   queues: Record<string, PageRef>;
+}
+
+export const isFinished = ({ queues, backlogs }: Root): boolean => Object.keys({ ...queues, ...backlogs }).length === 0;
+
+/** Every tree of a root, with the name of its index or, for a queue, none. */
+export function treesOf({ indexes, queues, backlogs = {} }: Root): [index: string, PageRef][] {
+  const under = (index: string, trees: PageRef[]): [string, PageRef][] => trees.map((tree) => [index, tree]);
+  const batches = Object.entries(backlogs).flatMap(([index, backlog]) => under(index, backlog.batches));
+  return [...Object.entries(indexes), ...batches, ...under("", Object.values(queues))];
 }
 
 export interface BuildOptions<Context> {
@@ -51,7 +59,7 @@ export class Build<Context> implements Pass {
 
   constructor(options: BuildOptions<Context>) {
     this.options = options;
-    this.facts = new Facts(options.blobs, options.root?.indexes);
+    this.facts = new Facts(options.blobs, options.root);
     this.journal = new Journal(this.facts, ({ name, stage }, key) => {
       if (stage <= options.lastStage) this.queue(name).add(key);
     });
@@ -69,14 +77,18 @@ export class Build<Context> implements Pass {
 
   /** Runs waves up to the end of `stage`, and says whether it got there. `mustPause` is asked between them. */
   async advance(stage = this.options.lastStage, mustPause?: () => boolean | Promise<boolean>): Promise<boolean> {
-    for (let turn = this.nextTurn(stage); turn; ) {
+    for (let isFirst = true; ; isFirst = false) {
+      const turn = this.nextTurn(stage);
+      const unmerged = this.facts.unmerged(!turn && stage === this.options.lastStage);
+      if (!turn && !unmerged) break;
+      if (!isFirst && mustPause && (await mustPause())) return false;
+      if (unmerged) await unmerged.mergeSome();
+      if (unmerged || !turn) continue;
       const loading = this.options.ruleOf(turn.rule.name);
       const rule = loading instanceof Promise ? await loading : loading;
       const work = await ("runTogether" in rule ? this.runTogether(rule, turn.queue) : this.runWave(rule, turn));
       const settling = this.settle(work);
       if (settling) await settling;
-      turn = this.nextTurn(stage);
-      if (turn && mustPause && (await mustPause())) return false;
     }
     return true;
   }
@@ -115,7 +127,8 @@ export class Build<Context> implements Pass {
 
   /** Writes all that has changed. The root is good only once this has resolved. */
   async save(): Promise<Root> {
-    const root: Root = { indexes: await this.facts.save(), queues: {} };
+    const isPaused = this.nextTurn(this.options.lastStage) !== undefined;
+    const root: Root = { ...(await this.facts.save(isPaused)), queues: {} };
     for (const [name, queue] of this.queues) {
       await queue.spill();
       if (queue.root) root.queues[name] = queue.root;

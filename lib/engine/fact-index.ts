@@ -1,8 +1,9 @@
 import { compareText } from "../model/collections.ts";
+import { Backlog, type StoredBacklog, withBatches } from "./backlog.ts";
 import type { Blobs } from "./blobs.ts";
 import { keyOfLine, lineKey, memberOfLine, nameOfLine, namePrefix, valueOfLine } from "./lines.ts";
 import { type PageRef, peekLines, readLines, scanLines } from "./read-pages.ts";
-import { updateLines } from "./write-pages.ts";
+import { areScattered, updateLines } from "./write-pages.ts";
 
 /** A member and what is stored for it: JSON text where there are pages, and otherwise the value itself. */
 export type Member = readonly [member: string, stored: unknown];
@@ -24,6 +25,7 @@ type Positions = number | number[] | Map<string, number>;
 /** Name → member → value: a tree of pages, with the changes that are not written yet laid over it. */
 export class FactIndex {
   root: PageRef | undefined;
+  backlog: Backlog | undefined;
   /** About how much memory the unwritten changes take. */
   bytes = 0;
   private readonly blobs: Blobs | undefined;
@@ -32,14 +34,25 @@ export class FactIndex {
   /** Where each name's changes are. Most indexes are never read while they are written, so it is made on demand. */
   private positions: Map<string, Positions> | undefined;
   private positioned = 0;
+  private wasRead = false;
 
-  constructor(blobs: Blobs | undefined, root: PageRef | undefined) {
+  constructor(blobs: Blobs | undefined, root?: PageRef, backlog?: StoredBacklog) {
     this.blobs = blobs;
     this.root = root;
+    this.backlog = blobs && backlog && new Backlog(blobs, backlog);
   }
 
   get isBlank(): boolean {
-    return this.root === undefined && this.changes.length === 0;
+    return !this.isStored && this.changes.length === 0;
+  }
+
+  get isStored(): boolean {
+    return this.root !== undefined || this.backlog !== undefined;
+  }
+
+  /** Reading it means reading each batch of its backlog. */
+  get wantsMerging(): boolean {
+    return this.backlog !== undefined && (this.wasRead || this.backlog.stored.mergedUpTo !== "");
   }
 
   set(name: string, member: string, stored: unknown): void {
@@ -49,13 +62,12 @@ export class FactIndex {
 
   /** A name's members in order, or nothing if that needs a page which is not in memory. */
   peek(name: string): readonly Member[] | undefined {
-    const lines = this.blobs && this.root ? peekLines(this.blobs, this.root.id, namePrefix(name)) : NO_LINES;
+    const lines = this.blobs && this.isStored ? this.peekStored(this.blobs, namePrefix(name)) : NO_LINES;
     return lines && this.overlaid(lines, name);
   }
 
   async read(name: string): Promise<readonly Member[]> {
-    const lines = this.blobs && this.root ? await readLines(this.blobs, this.root.id, namePrefix(name)) : NO_LINES;
-    return this.overlaid(lines, name);
+    return this.overlaid(await this.readStored(namePrefix(name)), name);
   }
 
   /** One member's value, without the work of listing a name that has thousands. */
@@ -66,15 +78,16 @@ export class FactIndex {
         ? positions.get(member)
         : listOf(positions).findLast((position) => this.changes[position + 1] === member);
     if (latest !== undefined) return this.changes[latest + 2];
-    const [line] = this.blobs && this.root ? await readLines(this.blobs, this.root.id, lineKey(name, member)) : [];
+    const [line] = await this.readStored(lineKey(name, member));
     return line && valueOfLine(line);
   }
 
   /** Every entry in order, in batches. With `name`, only that name's. */
   async *scan(name?: string): AsyncGenerator<NamedMember[]> {
     const { blobs } = this;
-    if (blobs && this.root) {
+    if (blobs && this.isStored) {
       await this.flush();
+      while (this.backlog) await this.mergeSome();
       for await (const lines of scanLines(blobs, this.root, name === undefined ? "" : namePrefix(name)))
         yield lines.map((line) => [nameOfLine(line), memberOfLine(line), valueOfLine(line)]);
       return;
@@ -85,7 +98,7 @@ export class FactIndex {
   }
 
   forEach(visit: Visit): Promise<void> | void {
-    return this.root ? this.forEachStored(visit) : this.forEachUnwritten(undefined, visit);
+    return this.isStored ? this.forEachStored(visit) : this.forEachUnwritten(undefined, visit);
   }
 
   private async forEachStored(visit: Visit): Promise<void> {
@@ -98,14 +111,40 @@ export class FactIndex {
       for (const member of this.overlaid(NO_LINES, own)) visit(own, member[0], member[1]);
   }
 
-  async flush(): Promise<void> {
+  /** With `mayPutOff`, changes that are scattered start a backlog, unless the index is being read. */
+  async flush(mayPutOff = false): Promise<void> {
     const { blobs, changes } = this;
     if (!blobs || changes.length === 0) return;
     this.changes = [];
     this.positions = undefined;
     this.positioned = 0;
     this.bytes = 0;
-    this.root = await updateLines(blobs, this.root, latestLines(changes));
+    const lines = latestLines(changes);
+    if (mayPutOff && !this.wasRead && this.root && !this.backlog && (await areScattered(blobs, this.root, lines)))
+      this.backlog = new Backlog(blobs);
+    if (this.backlog) await this.backlog.add(lines);
+    else this.root = await updateLines(blobs, this.root, lines);
+  }
+
+  async mergeSome(): Promise<void> {
+    // A batch that came later would make it start again.
+    await this.flush();
+    const changes = await this.backlog?.take();
+    if (changes && this.blobs) this.root = await updateLines(this.blobs, this.root, changes);
+    else this.backlog = undefined;
+  }
+
+  private peekStored(blobs: Blobs, prefix: string): readonly string[] | undefined {
+    this.wasRead = true;
+    return this.root && !this.backlog ? peekLines(blobs, this.root.id, prefix) : undefined;
+  }
+
+  private async readStored(prefix: string): Promise<readonly string[]> {
+    const { blobs, root, backlog } = this;
+    const linesIn = (tree: PageRef | undefined): Promise<readonly string[]> | readonly string[] =>
+      blobs && tree ? readLines(blobs, tree.id, prefix) : NO_LINES;
+    this.wasRead = true;
+    return backlog ? withBatches(await Promise.all([root, ...backlog.stored.batches].map(linesIn))) : linesIn(root);
   }
 
   private allPositions(): ReadonlyMap<string, Positions> {

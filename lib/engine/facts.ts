@@ -1,3 +1,4 @@
+import type { StoredBacklog } from "./backlog.ts";
 import type { Blobs } from "./blobs.ts";
 import { FactIndex, type Member } from "./fact-index.ts";
 import { type Answer, answerOf, type TopicState } from "./questions.ts";
@@ -9,23 +10,31 @@ const NO_ANSWER = answerOf([]);
 /** Of the JSON behind one generation of answers. Parsed, it takes several times as much. */
 const ANSWER_BYTES = 600_000;
 const BYTES_PER_ENTRY = 50;
+const LARGE_FLUSH_BYTES = 50_000;
 /** What the names of a topic's other two indexes start with. */
 const [ASKERS, LOGS] = ["?", "!"];
+
+/** By the name of each index. */
+export interface StoredFacts {
+  indexes: Record<string, PageRef>;
+  backlogs?: Record<string, StoredBacklog>;
+}
 
 /** The indexes of one graph, by name. Without blobs they live only in memory, and hold values as they are. */
 export class Facts {
   readonly blobs: Blobs | undefined;
   readonly values: Values;
-  private readonly roots: Readonly<Record<string, PageRef>>;
+  private readonly stored: StoredFacts;
   /** Those that have pages. */
   private readonly indexes = new Map<string, FactIndex>();
   private readonly topics = new Map<string, TopicState>();
   private answerBytes = 0;
 
-  constructor(blobs: Blobs | undefined, roots: Readonly<Record<string, PageRef>> = {}) {
+  constructor(blobs: Blobs | undefined, stored: StoredFacts = { indexes: {} }) {
     this.blobs = blobs;
     this.values = new Values(blobs);
-    this.roots = roots;
+    this.stored = stored;
+    for (const name in stored.backlogs) this.opened("", name);
   }
 
   index(topicName: string): FactIndex {
@@ -125,27 +134,38 @@ export class Facts {
     for (const index of [...this.indexes.values()].sort((a, b) => b.bytes - a.bytes)) {
       if (total <= bytes / 2) return;
       total -= index.bytes;
-      await index.flush();
+      await index.flush(true);
     }
   }
 
-  /** Writes all changes, and gives the root of each index that is not empty. */
-  async save(): Promise<Record<string, PageRef>> {
-    // Small ones go together, which makes few round trips to the store.
-    await this.trim(1_000_000);
-    await Promise.all([...this.indexes.values()].map((index) => index.flush()));
-    const roots: Record<string, PageRef> = {};
-    for (const name of [...new Set([...Object.keys(this.roots), ...this.indexes.keys()])].sort()) {
-      const { root } = this.indexes.get(name) ?? { root: this.roots[name] };
-      if (root) roots[name] = root;
+  /** An index whose backlog is in the way, or with `any` one that has a backlog at all. */
+  unmerged(any: boolean): FactIndex | undefined {
+    if (this.blobs)
+      for (const index of this.indexes.values()) if (any ? index.backlog : index.wantsMerging) return index;
+    return undefined;
+  }
+
+  /** Writes all changes. Where more are to come, some may be left in backlogs. */
+  async save(isPaused: boolean): Promise<StoredFacts> {
+    // Large ones go alone, and the rest together, which makes few round trips to the store.
+    for (const index of this.indexes.values()) if (index.bytes > LARGE_FLUSH_BYTES) await index.flush(isPaused);
+    await Promise.all([...this.indexes.values()].map((index) => index.flush(isPaused)));
+    const saved: StoredFacts = { indexes: {} };
+    for (const name of [...new Set([...Object.keys(this.stored.indexes), ...this.indexes.keys()])].sort()) {
+      const index = this.indexes.get(name);
+      const root = index ? index.root : this.stored.indexes[name];
+      if (root) saved.indexes[name] = root;
+      if (index?.backlog) saved.backlogs = { ...saved.backlogs, [name]: { ...index.backlog.stored } };
     }
-    return roots;
+    return saved;
   }
 
   private opened(prefix: string, topicName: string): FactIndex {
-    if (!this.blobs) return new FactIndex(undefined, undefined);
-    const index = new FactIndex(this.blobs, this.roots[prefix + topicName]);
-    this.indexes.set(prefix + topicName, index);
+    if (!this.blobs) return new FactIndex(undefined);
+    const name = prefix + topicName;
+    const index =
+      this.indexes.get(name) ?? new FactIndex(this.blobs, this.stored.indexes[name], this.stored.backlogs?.[name]);
+    this.indexes.set(name, index);
     return index;
   }
 

@@ -36,6 +36,12 @@ export const memberOfLine = (line: string): string =>
   unescaped(line.slice(line.indexOf("\t") + 1, valueStart(line) - 1));
 export const valueOfLine = (line: string): string => line.slice(valueStart(line));
 
+/** It sorts after the line of that key, whatever its value, and before the next. */
+export const afterKey = (key: string): string => `${key}\uffff`;
+
+/** A change that is only a key, and so ends in a tab, removes that key's line. */
+export const isRemoval = (change: string): boolean => change.endsWith("\t");
+
 /** The position of the first line that is not before `key`. */
 export function firstFrom(lines: readonly string[], key: string): number {
   let low = 0;

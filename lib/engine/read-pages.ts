@@ -1,6 +1,6 @@
 import { at } from "../model/collections.ts";
-import type { Blobs, Page } from "./blobs.ts";
-import { firstFrom, keyOfLine, valueOfLine } from "./lines.ts";
+import { type Blobs, type Page, StoredPage } from "./blobs.ts";
+import { firstFrom, keyOfLine } from "./lines.ts";
 
 /** A sorted set of lines, stored as a tree of pages. An empty one has no root. */
 export interface PageRef {
@@ -10,8 +10,8 @@ export interface PageRef {
 }
 
 export function childOf(line: string): PageRef {
-  const [id = "", count] = valueOfLine(line).split(" ");
-  return { id, count: Number(count) };
+  const end = line.lastIndexOf(" ");
+  return { id: line.slice(line.lastIndexOf("\t", end) + 1, end), count: Number(line.slice(end + 1)) };
 }
 
 /** How many entries lie under a page. */
@@ -22,7 +22,10 @@ const MAX_READ_AHEAD = 64;
 const MAX_SCAN_AHEAD = 128;
 
 /** The lines of a leaf that start with the prefix, or those of a branch whose pages may hold some. */
-function within({ level, lines }: Page, prefix: string, from = prefix): readonly string[] {
+function within(page: Page, prefix: string, from = prefix): readonly string[] {
+  if (page instanceof StoredPage && page.level === 0 && from === prefix && prefix !== "")
+    return page.startingWith(prefix);
+  const { level, lines } = page;
   const start = firstFrom(lines, from);
   let end = start;
   while (lines[end]?.startsWith(prefix)) end++;
@@ -43,10 +46,11 @@ export function peekLines(blobs: Blobs, id: string, prefix: string): readonly st
 }
 
 /** The lines that start with a prefix, read a level at a time. */
-export async function readLines(blobs: Blobs, id: string, prefix: string): Promise<string[]> {
+export async function readLines(blobs: Blobs, id: string, prefix: string): Promise<readonly string[]> {
   for (let ids = [id]; ; ) {
-    const pages = await Promise.all(ids.map((one) => blobs.page(one)));
-    const lines = pages.flatMap((page) => within(page, prefix));
+    const cached = ids.length === 1 ? blobs.cachedPage(at(ids, 0)) : undefined;
+    const pages = cached ? [cached] : await Promise.all(ids.map((one) => blobs.page(one)));
+    const lines = pages.length === 1 ? within(at(pages, 0), prefix) : pages.flatMap((page) => within(page, prefix));
     if (!pages[0]?.level) return lines;
     ids = lines.map((line) => childOf(line).id);
   }
@@ -58,11 +62,12 @@ export async function* scanLines(
   root: PageRef | undefined,
   prefix = "",
   from = prefix,
+  mostAhead = MAX_SCAN_AHEAD,
 ): AsyncGenerator<readonly string[]> {
   if (!root) return;
   const top = await blobs.page(root.id);
   let pages: AsyncIterable<Page> | Page[] = [top];
-  for (let level = top.level; level > 0; level--) pages = pagesUnder(blobs, pages, prefix, from);
+  for (let level = top.level; level > 0; level--) pages = pagesUnder(blobs, pages, prefix, from, mostAhead);
   for await (const page of pages) {
     const lines = within(page, prefix, from);
     if (lines.length > 0) yield lines;
@@ -75,13 +80,14 @@ async function* pagesUnder(
   parents: AsyncIterable<Page> | Page[],
   prefix: string,
   from: string,
+  mostAhead: number,
 ): AsyncGenerator<Page> {
   // It grows, since a caller may want only the first few lines.
   let readAhead = 1;
   const ids: string[] = [];
   const nextBatch = (): Promise<Page[]> => {
-    const batch = ids.splice(0, readAhead).map((id) => blobs.page(id, readAhead < MAX_READ_AHEAD));
-    readAhead = Math.min(readAhead * 4, MAX_SCAN_AHEAD);
+    const batch = ids.splice(0, readAhead).map((id) => blobs.page(id, readAhead < Math.min(mostAhead, MAX_READ_AHEAD)));
+    readAhead = Math.min(readAhead * 4, mostAhead);
     return Promise.all(batch);
   };
   for await (const parent of parents) {

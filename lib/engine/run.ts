@@ -107,7 +107,7 @@ export class Run implements Computation {
     const fetches: Promise<void>[] = [];
     for (const [topic, name] of questions) {
       const state = this.facts.topic(topic.name);
-      if (state.facts.root && !this.facts.peek(state, name)) fetches.push(this.fetch(topic, name));
+      if (state.facts.isStored && !this.facts.peek(state, name)) fetches.push(this.fetch(topic, name));
     }
     return fetches.length === 0 ? DONE : Promise.all(fetches).then(() => {});
   }

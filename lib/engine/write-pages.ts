@@ -1,7 +1,7 @@
 import { at } from "../model/collections.ts";
 import { hashText, mix } from "../model/hash.ts";
 import type { Blobs, Page } from "./blobs.ts";
-import { firstFrom, keyOfLine } from "./lines.ts";
+import { afterKey, firstFrom, isRemoval, keyOfLine } from "./lines.ts";
 import { childOf, countOf, type PageRef } from "./read-pages.ts";
 
 /** The mean size of a page. Stored trees of files are cut by it, so their ids would change with it. */
@@ -61,10 +61,7 @@ class TreeWriter {
   }
 }
 
-/** A change that is only a key, and so ends in a tab, removes that key's line. */
-const isRemoval = (change: string): boolean => change.endsWith("\t");
-
-function merged(lines: readonly string[], changes: readonly string[]): string[] {
+export function merged(lines: readonly string[], changes: readonly string[]): string[] {
   if (lines.length === 0) return changes.filter((change) => !isRemoval(change));
   const result: string[] = [];
   let next = 0;
@@ -81,8 +78,7 @@ function merged(lines: readonly string[], changes: readonly string[]): string[] 
 function childrenOf({ lines }: Page, changes: readonly string[]): { line: string; changes: readonly string[] }[] {
   let start = 0;
   return lines.map((line, position) => {
-    // U+FFFF sorts after any value, so the bound takes in the child's last key.
-    const end = position === lines.length - 1 ? changes.length : firstFrom(changes, `${keyOfLine(line)}\uffff`);
+    const end = position === lines.length - 1 ? changes.length : firstFrom(changes, afterKey(keyOfLine(line)));
     const child = { line, changes: changes.slice(start, end) };
     start = end;
     return child;
@@ -110,6 +106,20 @@ async function* touchedPages(
 }
 
 const readChild = (blobs: Blobs, line: string): Promise<Page> => blobs.page(childOf(line).id, false);
+
+/** So few pages cost less to write again than to keep track of. */
+const FEW_PAGES = 200;
+
+/** Whether these changes would have many pages written again, and more than they would fill themselves. */
+export async function areScattered(blobs: Blobs, root: PageRef, changes: readonly string[]): Promise<boolean> {
+  if (changes.length <= FEW_PAGES) return false;
+  const top = await blobs.page(root.id);
+  if (top.level === 0) return false;
+  let touched = 0;
+  for await (const [parent, own] of touchedPages(blobs, top, changes, 1))
+    touched += childrenOf(parent, own).filter((child) => child.changes.length > 0).length;
+  return touched > FEW_PAGES && touched * PAGE_BYTES > changes.reduce((bytes, change) => bytes + change.length, 0);
+}
 
 /** Gives the tree with these changes, which are sorted and have distinct keys. Only the pages that they touch are read. */
 export async function updateLines(
