@@ -1,5 +1,7 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, readFileSync, rmSync } from "node:fs";
-import { build, type Plugin } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
+import { PRECOMPILED_COMMANDS, SCRIPT_FILE } from "../cli/precompiled.ts";
 import { buildPortal } from "./build-portal.ts";
 import { writeNotices } from "./notices.ts";
 import { writeVersions } from "./versions.ts";
@@ -19,27 +21,50 @@ const sqliteBeside: Plugin = {
   },
 };
 
+const onlyPrecompiledCommands: Plugin = {
+  name: "only-precompiled-commands",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/commands\// }, ({ path, kind }) => ({
+      external: kind === "dynamic-import" && !PRECOMPILED_COMMANDS.some((name) => path === `./commands/${name}.ts`),
+    }));
+  },
+};
+
+const FOR_NODE = {
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  mainFields: ["module", "main"],
+  minifyWhitespace: true,
+  metafile: true,
+  logLevel: "warning",
+} satisfies BuildOptions;
+
 rmSync("dist", { recursive: true, force: true });
 writeVersions();
 await buildPortal();
 // Development dependencies are bundled: those that every command loads, and those of which little is used.
-const { metafile } = await build({
+const modules = await build({
+  ...FOR_NODE,
   entryPoints: { index: "lib/index.ts", cli: "cli/main.ts" },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
-  bundle: true,
   splitting: true,
   format: "esm",
-  platform: "node",
-  target: "node20",
-  mainFields: ["module", "main"],
   external: Object.keys(dependencies).filter((name) => name !== BUNDLED_DEPENDENCY),
   plugins: [sqliteBeside],
-  metafile: true,
-  logLevel: "warning",
 });
 chmodSync("dist/cli.js", 0o755);
-const bundled = Object.keys(metafile.inputs).flatMap(
+const script = await build({
+  ...FOR_NODE,
+  entryPoints: ["cli/program.ts"],
+  outfile: `dist/${SCRIPT_FILE}`,
+  format: "cjs",
+  supported: { "dynamic-import": false },
+  plugins: [sqliteBeside, onlyPrecompiledCommands],
+});
+execFileSync(process.execPath, [...process.execArgv, "scripts/precompile.ts"], { stdio: ["ignore", "ignore", "pipe"] });
+const bundled = Object.keys({ ...modules.metafile.inputs, ...script.metafile.inputs }).flatMap(
   (path) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? [],
 );
 writeNotices([...bundled, "sql.js"], IN_PORTAL);
