@@ -114,10 +114,9 @@ export class Shapes {
     const stars = query.filter((column) => column.star);
     const except = stars.length === 1 ? stars[0]?.star?.except : undefined;
     const names = query.map((column) => column.name);
-    const paths = typed ?? [];
-    for (const column of typed || !this.states.some(({ shape }) => shape.fields) ? [] : query)
-      if (!column.star)
-        for (const path of underColumn(column.name, fieldsOfValue(column, this.fields))) paths.push(path);
+    const paths =
+      typed ??
+      query.flatMap((column) => (column.star ? [] : underColumn(column.name, fieldsOfValue(column, this.fields))));
     const fields = paths.length > 0 ? paths : undefined;
     this.change(table, { mode: "create", names, except: except && [...except], widens, fields }, place);
   }
