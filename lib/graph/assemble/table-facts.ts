@@ -61,7 +61,10 @@ export function addTracedTags(table: GraphTable, effects: readonly TableEffect[]
   if (!table.columnTags && !effects.some(({ tags }) => tags)) return;
   const add = (column: string, tags: string[]): void =>
     void Object.assign(table, gathered([table, { columnTags: { [column]: tags } }]));
-  for (const { tags = [] } of effects) for (const [column, tag] of tags) add(column, [tag]);
+  const carried = effects.flatMap(({ tags = [] }) =>
+    tags.map(([column, tag]) => ({ columnTags: { [column]: [tag] } })),
+  );
+  if (carried.length > 0) Object.assign(table, gathered([table, ...carried]));
   for (const change of table.columnTags ? effects.flatMap(({ changes = [] }) => changes) : []) {
     for (const [from, to] of (change.mode === "alter" && change.rename) || [])
       for (const [column, tags] of Object.entries(table.columnTags ?? {})) if (column === from) add(to, tags);

@@ -10,6 +10,18 @@ import type { UnitTable } from "./topics.ts";
 
 type PlacedGap = TaskPlace & Gap;
 
+/** Drops the gaps for placeholders in tables' names that have a value. */
+function withoutFilled(gaps: readonly PlacedGap[], steps: readonly Step[], values: Options["values"]): PlacedGap[] {
+  const hasValue = ({ kind, subject }: PlacedGap): boolean =>
+    kind === "run-time" && subject !== undefined && givenValue(subject, values) !== undefined;
+  if (!gaps.some(hasValue)) return [...gaps];
+  const inNames = new Set<string>();
+  for (const { task, line, reads, writes } of steps)
+    for (const { name } of [...reads, ...writes])
+      for (const token of tokensIn(name)) inNames.add(`${task} ${line} ${token}`);
+  return gaps.filter((gap) => !hasValue(gap) || !inNames.has(`${gap.task} ${gap.line} ${gap.subject}`));
+}
+
 /** A unit's gaps, with one for each placeholder that a task's table names still hold, unless its format has given one. */
 export function withPlaceholderGaps(
   untraced: readonly PlacedGap[],
@@ -18,17 +30,7 @@ export function withPlaceholderGaps(
   values: Options["values"],
   tasks: readonly Pick<Task, "listedTokens">[],
 ): PlacedGap[] {
-  const isFilled = ({ task, line, kind, subject }: PlacedGap): boolean =>
-    kind === "run-time" &&
-    subject !== undefined &&
-    givenValue(subject, values) !== undefined &&
-    steps.some(
-      (step) =>
-        step.task === task &&
-        step.line === line &&
-        [...step.reads, ...step.writes].some(({ name }) => tokensIn(name).includes(subject)),
-    );
-  const gaps = untraced.filter((gap) => !isFilled(gap));
+  const gaps = withoutFilled(untraced, steps, values);
   const tokens = tables.map(({ key, name = key }) => (isTransientKey(key) ? [] : tokensIn(name)));
   if (tokens.every(({ length }) => length === 0)) return gaps;
 

@@ -1,6 +1,6 @@
 /** Placeholders that stand for expressions in a plain SQL file. Those in tables' names are filled when names are bound. */
 import { readSqlWithHoles } from "../../holes/read.ts";
-import { groupBy } from "../../model/collections.ts";
+import { at, groupBy } from "../../model/collections.ts";
 import { givenValue } from "../../model/placeholders.ts";
 import type { SourceText } from "../../model/routine.ts";
 import type { Placeholder, Script } from "../../model/script.ts";
@@ -18,8 +18,8 @@ export function withPlaceholdersFilled(
   textOf: (name: string) => string | undefined,
 ): SourceText {
   const byLine = groupBy(placeholders, ({ line }) => line);
-  const lines = source.text.split("\n").map((text, at) => {
-    const own = byLine.get(at + 1);
+  const lines = source.text.split("\n").map((text, index) => {
+    const own = byLine.get(index + 1);
     if (!own) return text;
     return text.replace(WRITTEN, (written, ...spellings: (string | undefined)[]) => {
       const name = spellings.find(Boolean)?.toLowerCase();
@@ -45,9 +45,15 @@ export async function readFilled(source: SourceText, script: Script, questions: 
 /** Gives each gap to the task whose statements hold its line. */
 export function withPlaceholderGaps(tasks: Task[], placeholders: readonly Placeholder[]): Task[] {
   const startOf = ({ line, sql: [sql] }: Task): number => sql?.script.outline[sql.range?.[0] ?? 0]?.line ?? line;
-  const byTask = groupBy(placeholders, ({ line }) => tasks.findLast((task) => startOf(task) <= line) ?? tasks[0]);
-  return tasks.map((task) => {
-    const named = groupBy(byTask.get(task) ?? [], ({ name }) => name);
+  const taskAtLine = new Map<number, number>();
+  let position = tasks.length - 1;
+  for (const line of placeholders.map((one) => one.line).sort((a, b) => b - a)) {
+    while (position > 0 && startOf(at(tasks, position)) > line) position--;
+    taskAtLine.set(line, position);
+  }
+  const byTask = groupBy(placeholders, ({ line }) => taskAtLine.get(line));
+  return tasks.map((task, index) => {
+    const named = groupBy(byTask.get(index) ?? [], ({ name }) => name);
     const gaps = [...named].map(([name, [first]]) => ({ ...variableGap(name), line: first?.line }));
     return gaps.length > 0 ? { ...task, untraced: [...(task.untraced ?? []), ...gaps] } : task;
   });

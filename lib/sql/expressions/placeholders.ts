@@ -17,9 +17,11 @@ export function isFormatPlaceholder(p: Parser): boolean {
 const BEFORE_VALUE = /^(?:[=<>]|[<>!]=|<>|==|<=>|i?like|rlike|between|limit|offset|top|interval|first|next)$/;
 
 function isAssigned(p: Parser): boolean {
-  const { words } = p.tokens;
-  const isInList = p.peek(-3) === "," && words.lastIndexOf("set", p.at) >= p.statementStart && p.selects === 0;
-  return p.peek(-1) === "=" && (p.peek(-3) === "set" || isInList);
+  if (p.peek(-1) !== "=") return false;
+  if (p.peek(-3) === "set") return true;
+  if (p.peek(-3) !== "," || p.selects > 0) return false;
+  for (let at = p.statementStart; at < p.at; at++) if (p.wordAt(at) === "set") return true;
+  return false;
 }
 
 function isValue(p: Parser): boolean {
