@@ -37,6 +37,14 @@ for (const text of [
   "curl -s -u me:HUSH https://host/x",
   "sqoop import --password=HUSH --table t",
   "gs://GOOG1:a/b+HUSH@bucket/p",
+  ".LOGON tdp/me,HUSH;\nselect 1;",
+  "select 1;\n  .logon me, HUSH,'acct'",
+  "LOGON tdp/me,HUSH",
+  "CONNECT scott/HUSH@orcl",
+  'set echo off\r\nconn scott/"a@HUSH" as sysdba',
+  "sqlplus -s scott/HUSH@orcl @load.sql",
+  ":connect db -U sa -P HUSH",
+  'sqlcmd -S db -U sa -P"a HUSH" -i load.sql',
 ]) {
   test(`the credential is masked in ${JSON.stringify(text)}`, () => {
     for (const masked of [redact(text), redactSource(text, true)]) {
@@ -66,6 +74,8 @@ for (const text of [
   "mysql -P3306 -p shop && curl -u me:$PW https://host/x",
   "file://C:/Users/a@b",
   "{secret: true, password: ${pw}}",
+  "select\n  logon first_seen, logoff,\n  conn / total\nfrom t\nconnect by a = prior b",
+  "connect scott/&pw@orcl\nconnect / as sysdba\n.LOGON tdp/me,${PW}\n:connect db -U sa -P $(pw)",
 ]) {
   test(`nothing is masked in ${JSON.stringify(text)}`, () => {
     assert.equal(redact(text), text);

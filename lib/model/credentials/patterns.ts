@@ -14,6 +14,8 @@ const QUOTE = String.raw`(?:\\?["']|'')`;
 /** What follows a quote that closes a string, as in `'password=' || x || ';'`, is code. */
 const QUOTED_VALUE = String.raw`((?![\s|+,;.)\]])(?:[^"'\\\n]|\\[^"'\n]|(?<=\w)''(?=\w)){1,4000})`;
 const BEFORE_VALUE = String.raw`${QUOTE}?(?:\]?[ \t]{0,40}[=:]|[ \t]{1,40}')`;
+/** Not a client's variable: `&pw`, `$(pw)`. A quote is taken only with its pair, since the login may be in a string. */
+const LOGIN_PASSWORD = String.raw`(?!&|"?\$\()("[^"\n]{1,200}"|[^\s"'\\,;@]{1,200})`;
 const ARGUMENT = String.raw`\s*'[^'\n]{0,2000}'\s*,`;
 
 const pattern = (before: string, secret: string, flags = "gi"): RegExp => new RegExp(`(${before})${secret}`, flags);
@@ -50,6 +52,10 @@ export const CERTAIN: readonly RegExp[] = [
     String.raw`([^\s"'\\]{1,200})`,
     "g",
   ),
+  // A client's login: BTEQ's `.LOGON host/me,X`, SQL*Plus's `CONNECT me/X@db`, and sqlcmd's `-P X`.
+  pattern(String.raw`^[ \t]{0,40}(?:\.logon +|logon +[\w.:-]{1,200}/)[^\s,]{1,200} ?, ?`, LOGIN_PASSWORD, "gim"),
+  pattern(String.raw`(?:^[ \t]{0,40}conn(?:ect)?|\bsqlplus(?: -\w+)*) +[\w$#]{1,128}/`, LOGIN_PASSWORD, "gim"),
+  pattern(String.raw`(?::connect|\bsqlcmd) (?:[^\n;|]{0,300}? )?-P ?`, LOGIN_PASSWORD),
   // Arguments that are secrets by their position: ClickHouse's table functions, OPENROWSET, and ciphers.
   pattern(String.raw`\b(?:s3|gcs)\((?:${ARGUMENT}){2}\s*'(?=[^'\s]{20})`, QUOTED_VALUE),
   pattern(String.raw`\b(?:mysql|postgresql|mongodb|remote(?:secure)?)\((?:${ARGUMENT}){4}\s*'`, QUOTED_VALUE),
@@ -89,6 +95,7 @@ export const HINT = new RegExp(
     `(?:${SECRET_NAME}|token)${BEFORE_VALUE}`,
     String.raw`(?:sig(?:nature)?|key)=|pass[=:]|(?:token|key)\W{1,8}(?=[a-z]*\d)[\w+/=.-]{32}|private key-|[?&]code=`,
     String.raw`(?:option|set|config|setProperty|put)\(\s*[\\"']|://[^@\n]{0,700}@|oracle:|identified|bearer |basic |curl |mysql(?:dump)? `,
+    String.raw`logon |conn(?:ect)? +[\w$#]{1,128}/|:connect |sqlplus |sqlcmd `,
     String.raw`a[ks]ia\w{16}|dapi\w{32}|gh[pousr]_|github_pat|glpat|xox[abp]-|aiza[\w-]{35}|eyj[\w-]{10}`,
     String.raw`(?:crypt(?:_bytea|_raw|bypassphrase)?|s3|gcs|sql|db|remote|secure|rowset)\s*\(`,
   ].join("|"),
