@@ -17,7 +17,8 @@ export const BYTECODE_FILE = `precompiled/v8-${process.versions.v8}.bin`;
 export function loadScript(entry: string, cachedData?: Buffer): { script: Script; program: Program } {
   const file = new URL(SCRIPT_FILE, entry);
   const source = `(function (module, require) {${readFileSync(file, "utf8")}\n})`;
-  const script = new Script(source, { filename: file.href, cachedData });
+  // The bytecode keeps this name, so it must not hold the builder's folder.
+  const script = new Script(source, { filename: SCRIPT_FILE, cachedData });
   const module = { exports: {} };
   script.runInThisContext()(module, createRequire(file));
   return { script, program: module.exports as Program };

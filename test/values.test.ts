@@ -22,7 +22,7 @@ describe("the option values", () => {
   });
 
   it("is merged by name over nested files, under the flags", () => {
-    const folder = (root, values) => ({ root, format: "sql", markers: [], config: { values } });
+    const folder = (root, values) => ({ root, format: "sql", markers: [], borrowed: [], config: { values } });
     const folders = [folder("", { a: "top", b: "top", c: "top" }), folder("eu/", { b: "eu", c: "eu" })];
     const layout = new Layout(folders, { values: { c: "flag" } });
     assert.deepEqual(layout.at("eu/").options.values, { a: "top", b: "eu", c: "flag" });

@@ -40,6 +40,10 @@ describe("precompiled commands", () => {
     assert.equal(script.cachedDataRejected, false);
   });
 
+  it("do not name the folder that they were built in", () => {
+    assert.equal(readFileSync(join("dist", BYTECODE_FILE)).includes(resolve("dist")), false);
+  });
+
   it("answer the same under a V8 that has no bytecode, or refuses it", () => {
     const precompiled = outputs(() => {});
     assert.deepEqual(
