@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { getHeapStatistics } from "node:v8";
 import { MissingBlob } from "../lib/engine/blobs.ts";
-import { storedSkeleton } from "../lib/graph/assemble/stored-skeleton.ts";
+import { keptSkeleton, storedSkeleton } from "../lib/graph/assemble/stored-skeleton.ts";
 import { wholeTaskGraph } from "../lib/graph/assemble/whole-graph.ts";
 import type { Graph, TaskGraph } from "../lib/graph/graph.ts";
 import type { Skeleton } from "../lib/graph/skeleton/skeleton.ts";
@@ -22,7 +22,7 @@ const BYTES_PER_FILE = 60_000;
 export async function withBuild<Result>(
   dir: string,
   flags: ProjectFlags,
-  use: (build: GraphBuild, sources: FolderSources) => Promise<Result>,
+  use: (build: GraphBuild, sources: FolderSources, cache: GraphCache | undefined) => Promise<Result>,
 ): Promise<Result> {
   const options = optionsFrom(flags, dir);
   const files = await scanFolder(dir, options);
@@ -44,7 +44,7 @@ export async function withBuild<Result>(
       });
       await setOptions(build, options);
       await setFiles(build, sources.changes);
-      const result = await use(build, sources);
+      const result = await use(build, sources, cache);
       const hasRun = build.runs.size > 0 || sources.changes.length > 0;
       if ((hasRun || sources.hasNewStamps) && !sources.hasSlipped)
         await cache?.save(sources.files, hasRun ? build : undefined);
@@ -81,7 +81,7 @@ export const taskGraphOf = (dir: string, flags: ProjectFlags): Promise<TaskGraph
 
 /** As little of a folder as a DAG needs. */
 export const skeletonOfFolder = (dir: string, flags: ProjectFlags): Promise<Skeleton> =>
-  withBuild(dir, flags, async (build) => {
+  withBuild(dir, flags, async (build, _, cache) => {
     await buildTasks(build);
-    return storedSkeleton(build.facts);
+    return cache ? keptSkeleton(build.facts, cache.pageRows) : storedSkeleton(build.facts);
   });

@@ -1,20 +1,12 @@
-import { randomUUID } from "node:crypto";
-import {
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { Blobs, pageCache } from "../../lib/engine/blobs.ts";
 import type { Root } from "../../lib/engine/build.ts";
 import { LINKER_VERSION, markReachable } from "../../lib/link.ts";
 import { PackFiles, sha256 } from "./pack-files.ts";
+import { PageRowsFile } from "./page-rows-file.ts";
+import { makePrivateFolder, replaceFile } from "./replace-file.ts";
 
 /** One file as it was last read. While its stamp stays the same, it is not read again. */
 export type KnownFile = readonly [path: string, stamp: string, source: string];
@@ -26,6 +18,7 @@ interface Head {
 }
 
 const HEAD = "head";
+const PAGE_ROWS = "outline-rows";
 const PAGE_CACHE_BYTES = 16_000_000;
 const MAX_PACKS = 30;
 /** A pack that no head names may belong to a command that is still running. */
@@ -48,6 +41,7 @@ export function forgetCache(dir: string): void {
 /** A folder's last build. Commands that run at once each see a whole one, and losing it only costs time. */
 export class GraphCache {
   readonly blobs: Blobs;
+  readonly pageRows: PageRowsFile;
   readonly head: Head = { packs: [], files: [] };
   private readonly folder: string;
   private readonly packs: PackFiles;
@@ -57,6 +51,7 @@ export class GraphCache {
   constructor(dir: string) {
     this.folder = cacheFolderFor(dir);
     this.packs = new PackFiles(this.folder);
+    this.pageRows = new PageRowsFile(join(this.folder, PAGE_ROWS));
     this.blobs = new Blobs(this.packs, pageCache(PAGE_CACHE_BYTES));
     try {
       const [version, checksum, json = ""] = readFileSync(join(this.folder, HEAD), "utf8").split("\n");
@@ -79,15 +74,13 @@ export class GraphCache {
     const live = new Set<string>();
     if (root && isMostlyGarbage) await markReachable(this.blobs, root, (id) => !live.has(id) && Boolean(live.add(id)));
     try {
-      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      makePrivateFolder(this.folder);
       const packs = isMostlyGarbage
         ? [this.packs.write(live)]
         : [...this.head.packs, ...(build ? [this.packs.write()] : [])];
       const json = JSON.stringify({ root, packs, files } satisfies Head);
-      const draft = join(this.folder, randomUUID());
-      writeFileSync(draft, `${LINKER_VERSION}\n${sha256(json)}\n${json}`, { mode: 0o600 });
-      renameSync(draft, join(this.folder, HEAD));
-      this.removeAllBut([HEAD, ...packs]);
+      replaceFile(join(this.folder, HEAD), `${LINKER_VERSION}\n${sha256(json)}\n${json}`);
+      this.removeAllBut([HEAD, PAGE_ROWS, ...packs]);
     } catch {
       // A cache that cannot be written costs the next command some time, and this one nothing.
     }

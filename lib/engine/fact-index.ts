@@ -86,9 +86,7 @@ export class FactIndex {
   async *scan(name?: string): AsyncGenerator<NamedMember[]> {
     const { blobs } = this;
     if (blobs && this.isStored) {
-      await this.flush();
-      while (this.backlog) await this.mergeSome();
-      for await (const lines of scanLines(blobs, this.root, name === undefined ? "" : namePrefix(name)))
+      for await (const lines of scanLines(blobs, await this.wholeRoot(), name === undefined ? "" : namePrefix(name)))
         yield lines.map((line) => [nameOfLine(line), memberOfLine(line), valueOfLine(line)]);
       return;
     }
@@ -124,6 +122,13 @@ export class FactIndex {
       this.backlog = new Backlog(blobs);
     if (this.backlog) await this.backlog.add(lines);
     else this.root = await updateLines(blobs, this.root, lines);
+  }
+
+  /** Writes and merges all its changes. */
+  async wholeRoot(): Promise<PageRef | undefined> {
+    await this.flush();
+    while (this.backlog) await this.mergeSome();
+    return this.root;
   }
 
   async mergeSome(): Promise<void> {

@@ -1,8 +1,10 @@
+import { batches } from "../model/batches.ts";
 import type { StoredBacklog } from "./backlog.ts";
 import type { Blobs } from "./blobs.ts";
 import { FactIndex, type Member } from "./fact-index.ts";
+import { valueOfLine } from "./lines.ts";
 import { type Answer, answerOf, type TopicState } from "./questions.ts";
-import type { PageRef } from "./read-pages.ts";
+import { leavesOf, type PageRef } from "./read-pages.ts";
 import { type Entry, stageOf, type Topic } from "./topic.ts";
 import { Values } from "./values.ts";
 
@@ -11,6 +13,7 @@ const NO_ANSWER = answerOf([]);
 const ANSWER_BYTES = 600_000;
 const BYTES_PER_ENTRY = 50;
 const LARGE_FLUSH_BYTES = 50_000;
+const PAGES_AT_ONCE = 128;
 /** What the names of a topic's other two indexes start with. */
 const [ASKERS, LOGS] = ["?", "!"];
 
@@ -118,6 +121,19 @@ export class Facts {
       yield batch.map(([own, owner, stored]) => ({ name: own, owner, values: this.decode<Value[]>(stored) }));
   }
 
+  /** The ids of the pages that hold a topic's facts, in order. */
+  async pagesOf(topic: Topic<unknown>): Promise<string[]> {
+    return leavesOf(this.paged(), await this.index(topic.name).wholeRoot());
+  }
+
+  /** All the values on each of some of those pages. */
+  async *valuesOfPages<Value>(_topic: Topic<Value>, ids: readonly string[]): AsyncGenerator<Value[]> {
+    for (const batch of batches(ids, PAGES_AT_ONCE)) {
+      for (const { lines } of await Promise.all(batch.map((id) => this.paged().page(id, false))))
+        yield lines.flatMap((line) => this.decode<Value[]>(valueOfLine(line)));
+    }
+  }
+
   /** Visits all of a topic's facts in order. It waits only where there are pages to read. */
   forEach<Value>(
     topic: Topic<Value>,
@@ -158,6 +174,11 @@ export class Facts {
       if (index?.backlog) saved.backlogs = { ...saved.backlogs, [name]: { ...index.backlog.stored } };
     }
     return saved;
+  }
+
+  private paged(): Blobs {
+    if (!this.blobs) throw new TypeError("facts that live in memory have no pages");
+    return this.blobs;
   }
 
   private opened(prefix: string, topicName: string): FactIndex {

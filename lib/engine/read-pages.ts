@@ -97,6 +97,16 @@ async function* pagesUnder(
   yield* await nextBatch();
 }
 
+/** The ids of a tree's leaves, in order. */
+export async function leavesOf(blobs: Blobs, root: PageRef | undefined): Promise<string[]> {
+  let ids = root ? [root.id] : [];
+  for (let level = root ? (await blobs.page(root.id)).level : 0; level > 0; level--) {
+    const branches = await Promise.all(ids.map((id) => blobs.page(id)));
+    ids = branches.flatMap(({ lines }) => lines.map((line) => childOf(line).id));
+  }
+  return ids;
+}
+
 /** A key whose line is not the same in two trees. */
 export interface LineChange {
   before: string | undefined;

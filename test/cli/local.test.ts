@@ -121,6 +121,19 @@ test("a cache that is damaged, cut short or from another version is made again",
   }
 });
 
+test("dag makes its kept rows again if they are damaged, cut short or from another version", async () => {
+  const dir = project();
+  const expected = await run("dag", dir, "--format", "json");
+  const [file] = cacheFiles(dir).filter((one) => one.endsWith("outline-rows"));
+  const whole = readFileSync(file, "latin1");
+  for (const damaged of [whole.replaceAll("raw.s", "raw.z"), whole.slice(0, 300), whole.replace(/^\w/, "-"), ""]) {
+    assert.notEqual(damaged, whole);
+    writeFileSync(file, damaged, "latin1");
+    assert.deepEqual(await run("dag", dir, "--format", "json"), expected);
+    assert.equal(statSync(file).size, whole.length);
+  }
+});
+
 test("the kept graph gives way to any change of a record, a path or an option", async () => {
   const dir = project();
   const sources = async (...flags) => JSON.parse((await run("dag", dir, "--format", "json", ...flags)).stdout).external;

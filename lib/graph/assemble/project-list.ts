@@ -14,7 +14,7 @@ export class ProjectList {
   }
 
   /** Gives the index of the unit's project. */
-  addUnit({ root, attachment }: Outline): number {
+  addUnit({ root, attachment }: Pick<Outline, "root" | "attachment">): number {
     const project = this.indexAt(root);
     if (attachment !== undefined) at(this.list, project).attachments.push(attachment);
     return project;

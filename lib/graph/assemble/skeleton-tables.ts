@@ -4,9 +4,29 @@ import { bareTable, isPathKey, isTransientKey, pathKey, trimLocation } from "../
 import type { UnitTable } from "../link/topics.ts";
 import type { SkeletonBuilder } from "../skeleton/builder.ts";
 import { IntList } from "../skeleton/int-lists.ts";
+import { type RowReader, type RowWriter, TABLE_CELLS } from "../skeleton/rows.ts";
 import { TableFlag } from "../skeleton/skeleton.ts";
 
-/** Gives each table that units name one index in a skeleton. With a repository, those of several are joined by name. */
+/** Writes what one unit says of a table. With a repository, those of several are joined by name. */
+export function pushMention(rows: RowWriter, mention: UnitTable, repository: string | undefined): void {
+  const { key, type, filled, location } = mention;
+  const table = bareTable(mention);
+  const isPath = table.type === "PATH";
+  const isTyped = type !== undefined && !isPath;
+  rows.pushText(key === "" ? undefined : repository === undefined ? key : joinedKey(key, repository));
+  rows.pushText(isPath ? trimLocation(table.name) : undefined);
+  rows.pushText(location === undefined ? undefined : trimLocation(location));
+  rows.push(isTyped && type === "VIEW" ? TableFlag.view : 0);
+  rows.push((isTyped && type !== "VIEW" ? TableFlag.view : 0) | (filled ? TableFlag.external : 0));
+  if (repository !== undefined) {
+    if (table.transient || isLocal(table.fullName, isPath))
+      table.fullName = scoped(table.fullName, repository, undefined);
+    table.name = table.fullName;
+  }
+  rows.pushTable(table);
+}
+
+/** Gives each table that units name one index in a skeleton. */
 export class SkeletonTables {
   private readonly builder: SkeletonBuilder;
   /** These hold one more than an index or an id, so that zero is none. The first two are by the id of a text. */
@@ -18,20 +38,23 @@ export class SkeletonTables {
     this.builder = builder;
   }
 
-  add(table: UnitTable, repository: string | undefined): number {
-    const { builder } = this;
-    const { key, type, filled, location } = table;
-    if (key === "") return this.create(table, repository);
-    const id = builder.texts.intern(repository === undefined ? key : joinedKey(key, repository));
-    let index = this.tableOfKey.getOrZero(id) - 1;
+  /** Reads what `pushMention` wrote. */
+  add(row: RowReader): number {
+    const key = row.next();
+    const path = row.next();
+    const location = row.next();
+    const set = row.next();
+    const cleared = row.next();
+    // A temporary table has no key, and only its own unit can name it.
+    if (key === NONE) return this.builder.addTable(row);
+    let index = this.tableOfKey.getOrZero(key) - 1;
     if (index === NONE) {
-      index = this.create(table, repository);
-      this.tableOfKey.set(id, index + 1);
-    }
-    if (filled) builder.setFlag(index, TableFlag.external, false);
-    if (type && !isPathKey(key)) builder.setFlag(index, TableFlag.view, type === "VIEW");
-    if (location !== undefined && this.locationOf.getOrZero(index) === 0)
-      this.locationOf.set(index, builder.texts.intern(trimLocation(location)) + 1);
+      index = this.builder.addTable(row);
+      this.tableOfKey.set(key, index + 1);
+      if (path !== NONE) this.pathAt.set(path, index + 1);
+    } else row.skip(TABLE_CELLS);
+    this.builder.changeFlags(index, set, cleared);
+    if (location !== NONE && this.locationOf.getOrZero(index) === 0) this.locationOf.set(index, location + 1);
     return index;
   }
 
@@ -41,20 +64,6 @@ export class SkeletonTables {
       const sameLocationAs = this.pathAt.getOrZero(this.locationOf.get(table) - 1) - 1;
       if (sameLocationAs !== NONE && sameLocationAs !== table) this.builder.pair(table, sameLocationAs);
     }
-  }
-
-  private create(unitTable: UnitTable, repository: string | undefined): number {
-    const table = bareTable(unitTable);
-    const isPath = table.type === "PATH";
-    const location = isPath ? trimLocation(table.name) : undefined;
-    if (repository !== undefined) {
-      if (table.transient || isLocal(table.fullName, isPath))
-        table.fullName = scoped(table.fullName, repository, undefined);
-      table.name = table.fullName;
-    }
-    const index = this.builder.addTable(table);
-    if (location !== undefined) this.pathAt.set(this.builder.texts.intern(location), index + 1);
-    return index;
   }
 }
 

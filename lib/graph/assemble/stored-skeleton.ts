@@ -5,11 +5,14 @@ import type { Diagnostic } from "../../model/diagnostic.ts";
 import { cycleDiagnostic, taskCycleDiagnostics, taskCycles } from "../cycles.ts";
 import type { GraphProject } from "../graph.ts";
 import { diagnosticsIn } from "../indexes/diagnostics-rule.ts";
-import { scoped, scopedTask } from "../join-tables.ts";
-import { DIAGNOSTICS, OUTLINES, PROJECTS } from "../link/topics.ts";
+import { scoped } from "../join-tables.ts";
+import { DIAGNOSTICS, PROJECTS } from "../link/topics.ts";
 import { SkeletonBuilder } from "../skeleton/builder.ts";
+import type { RowReader } from "../skeleton/rows.ts";
 import type { Skeleton } from "../skeleton/skeleton.ts";
+import { Texts } from "../skeleton/texts.ts";
 import { inFileOrder } from "./assembly.ts";
+import { keptRows, type PageRowsStore, readUnit, scannedRows } from "./outline-rows.ts";
 import { ProjectList } from "./project-list.ts";
 import { SkeletonTables } from "./skeleton-tables.ts";
 
@@ -20,24 +23,42 @@ export interface SkeletonLimits {
   maxDiagnostics?: number;
 }
 
-interface StoredPart {
+interface Part {
   facts: Facts;
   repository?: string;
+  /** Of its outlines, in order. */
+  rows: AsyncIterable<RowReader> | Iterable<RowReader>;
 }
 
-/** The skeleton of all a repository's tasks, made from their outlines a page at a time. */
-export async function storedSkeleton(facts: Facts, limits: SkeletonLimits = {}): Promise<Skeleton> {
-  const skeleton = await assemble([{ facts }], limits);
+function withCycles(skeleton: Skeleton): Skeleton {
   skeleton.diagnostics = inFileOrder([...skeleton.diagnostics, ...taskCycleDiagnostics(skeleton)]);
   return skeleton;
 }
 
+/** The skeleton of all a repository's tasks, made from their outlines a page at a time. */
+export async function storedSkeleton(facts: Facts, limits: SkeletonLimits = {}): Promise<Skeleton> {
+  const texts = new Texts();
+  return withCycles(await assemble([{ facts, rows: scannedRows(facts, texts) }], texts, limits));
+}
+
+/** The same, for facts that have pages, most of which an earlier call has read. */
+export async function keptSkeleton(facts: Facts, store: PageRowsStore): Promise<Skeleton> {
+  const { texts, rows } = await keptRows(facts, store);
+  return withCycles(await assemble([{ facts, rows }], texts, {}));
+}
+
 /** One skeleton of several repositories, joined by full table name. Each task's name starts with its repository's. */
 export async function joinedSkeleton(
-  parts: readonly Required<StoredPart>[],
+  stored: readonly { facts: Facts; repository: string }[],
   limits: SkeletonLimits = {},
 ): Promise<Skeleton> {
-  const skeleton = await assemble(parts, limits);
+  const texts = new Texts();
+  const parts = stored.map(({ facts, repository }) => ({
+    facts,
+    repository,
+    rows: scannedRows(facts, texts, repository),
+  }));
+  const skeleton = await assemble(parts, texts, limits);
   const across = taskCycles(skeleton).flatMap((cycle) => {
     const repositories = cycle.tasks.map((task) => at(skeleton.tasks.repository, task));
     if (new Set(repositories).size === 1) return [];
@@ -48,20 +69,19 @@ export async function joinedSkeleton(
   return skeleton;
 }
 
-async function assemble(parts: readonly StoredPart[], limits: SkeletonLimits): Promise<Skeleton> {
-  const builder = new SkeletonBuilder();
+async function assemble(parts: readonly Part[], texts: Texts, limits: SkeletonLimits): Promise<Skeleton> {
+  const builder = new SkeletonBuilder(texts);
   const tables = new SkeletonTables(builder);
   const projects: GraphProject[] = [];
   let diagnostics: Diagnostic[] = [];
-  for (const { facts, repository } of parts) {
+  for (const { facts, repository, rows } of parts) {
     const own = new ProjectList(await facts.all(PROJECTS, ""));
-    for await (const entries of facts.scan(OUTLINES)) {
-      for (const { values } of entries) {
-        const outline = at(values, 0);
-        const project = projects.length + own.addUnit(outline);
-        const indexes = outline.tables.map((table) => tables.add(table, repository));
-        for (const task of outline.tasks)
-          builder.addTask(repository === undefined ? task : scopedTask(task, repository, undefined), project, indexes);
+    for await (const page of rows) {
+      while (!page.isAtEnd) {
+        const project = projects.length + own.addUnit(readUnit(page, texts));
+        const indexes: number[] = [];
+        for (let count = page.next(); count > 0; count--) indexes.push(tables.add(page));
+        for (let count = page.next(); count > 0; count--) builder.addTask(page, project, indexes);
       }
       await limits.pause?.();
     }

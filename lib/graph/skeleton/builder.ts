@@ -1,41 +1,13 @@
 import { derived } from "../../model/derived.ts";
-import { type GraphTable, type GraphTask, NONE, type TaskGraph } from "../graph.ts";
+import { NONE, type TaskGraph } from "../graph.ts";
 import { IntList, IntListsBuilder } from "./int-lists.ts";
-import { type Skeleton, TableFlag, WriteEffect } from "./skeleton.ts";
+import { type RowReader, RowWriter } from "./rows.ts";
+import type { Skeleton } from "./skeleton.ts";
 import { Texts } from "./texts.ts";
 
-export interface SkeletonTable extends Pick<GraphTable, "name" | "fullName" | "type" | "external" | "sameLocationAs"> {
-  /** In a skeleton of only some tasks: one that was left out fills it too. */
-  filledElsewhere?: boolean;
-}
-
-export type SkeletonTask = Omit<GraphTask, "entity" | "description" | "project">;
-
-const EFFECTS: Record<GraphTask["writeModes"][number], number> = {
-  declare: WriteEffect.none,
-  alter: WriteEffect.none,
-  create: WriteEffect.creates,
-  insert: WriteEffect.changes,
-  update: WriteEffect.changes,
-  delete: WriteEffect.changes,
-};
-
-/** A text for each table or task. Neighbours often have the same, which then costs no lookup. */
-class TextColumn extends IntList {
-  private last: string | undefined;
-  private lastId = NONE;
-
-  add(texts: Texts, text: string | undefined): number {
-    if (text !== this.last) this.lastId = text === undefined ? NONE : texts.intern(text);
-    this.last = text;
-    this.push(this.lastId);
-    return this.lastId;
-  }
-}
-
-/** Takes tables and tasks one at a time, and keeps none of the objects. A task may name a table that comes later. */
+/** Takes the rows of tables and tasks one at a time. A task may name a table that comes later. */
 export class SkeletonBuilder {
-  readonly texts = new Texts();
+  readonly texts: Texts;
   private readonly tables = {
     name: new IntList(),
     fullName: new IntList(),
@@ -43,45 +15,44 @@ export class SkeletonBuilder {
     sameLocationAs: new IntList(),
   };
   private readonly tasks = {
-    name: new TextColumn(),
-    group: new TextColumn(),
-    pipeline: new TextColumn(),
-    repository: new TextColumn(),
+    name: new IntList(),
+    group: new IntList(),
+    pipeline: new IntList(),
+    repository: new IntList(),
     project: new IntList(),
-    file: new TextColumn(),
+    file: new IntList(),
     line: new IntList(),
-    owner: new TextColumn(),
+    owner: new IntList(),
     declaration: new IntList(),
-    session: new TextColumn(),
+    session: new IntList(),
     aliases: new IntListsBuilder(),
     tags: new IntListsBuilder(),
     after: new IntListsBuilder(),
     reads: new IntListsBuilder(),
-    spellings: new TextColumn(),
+    spellings: new IntList(),
     writes: new IntListsBuilder(),
     effects: new IntList(),
     looseReads: new IntListsBuilder(),
     looseWrites: new IntListsBuilder(),
   };
 
+  /** `texts` are those of the rows. */
+  constructor(texts: Texts) {
+    this.texts = texts;
+  }
+
   /** Returns its index. */
-  addTable({ name, fullName, type, external, sameLocationAs, filledElsewhere }: SkeletonTable): number {
-    const { tables, texts } = this;
-    const id = texts.intern(name);
-    tables.name.push(id);
-    tables.fullName.push(fullName === name ? id : texts.intern(fullName));
-    tables.flags.push(
-      (external ? TableFlag.external : 0) |
-        (type === "VIEW" ? TableFlag.view : 0) |
-        (filledElsewhere ? TableFlag.filledElsewhere : 0),
-    );
-    tables.sameLocationAs.push(sameLocationAs ?? NONE);
+  addTable(row: RowReader): number {
+    const { tables } = this;
+    tables.name.push(row.next());
+    tables.fullName.push(row.next());
+    tables.flags.push(row.next());
+    tables.sameLocationAs.push(row.next());
     return tables.name.length - 1;
   }
 
-  setFlag(table: number, flag: number, isSet: boolean): void {
-    const flags = this.tables.flags.get(table);
-    this.tables.flags.set(table, isSet ? flags | flag : flags & ~flag);
+  changeFlags(table: number, set: number, cleared: number): void {
+    this.tables.flags.set(table, (this.tables.flags.get(table) | set) & ~cleared);
   }
 
   /** Says that two tables are the same data. */
@@ -91,41 +62,25 @@ export class SkeletonBuilder {
   }
 
   /** Tasks come in discovery order, one project after another. `indexes` renumbers the task's tables. */
-  addTask(task: SkeletonTask, project: number, indexes?: readonly number[]): void {
-    const { tasks, texts } = this;
-    tasks.name.add(texts, task.name);
-    tasks.group.add(texts, task.group);
-    tasks.pipeline.add(texts, task.pipeline);
-    tasks.repository.add(texts, task.repository);
+  addTask(row: RowReader, project: number, indexes?: readonly number[]): void {
+    const { tasks } = this;
     tasks.project.push(project);
-    tasks.file.add(texts, task.file);
-    tasks.line.push(task.line);
-    tasks.owner.add(texts, task.owner || undefined);
-    tasks.declaration.push(task.declaration ? 1 : 0);
-    tasks.session.add(texts, task.session);
-    this.addTexts(tasks.aliases, task.aliases);
-    this.addTexts(tasks.tags, task.tags);
-    this.addTexts(tasks.after, task.after);
-    tasks.looseReads.startList();
-    tasks.looseWrites.startList();
-    if (task.loose) {
-      const renumbered = (table = NONE): number => indexes?.[table] ?? table;
-      for (const position of task.loose.reads) tasks.looseReads.items.push(renumbered(task.reads[position]));
-      for (const position of task.loose.writes) tasks.looseWrites.items.push(renumbered(task.writes[position]));
-    }
-    tasks.reads.startList();
-    for (let index = 0; index < task.reads.length; index++) {
-      const table = task.reads[index] as number;
-      if (task.unjoinedReads?.includes(table)) continue;
-      tasks.reads.items.push(indexes?.[table] ?? table);
-      tasks.spellings.add(texts, task.spellings?.[index] ?? undefined);
-    }
-    tasks.writes.startList();
-    for (let index = 0; index < task.writes.length; index++) {
-      const table = task.writes[index] as number;
-      tasks.writes.items.push(indexes?.[table] ?? table);
-      tasks.effects.push(EFFECTS[task.writeModes[index] as keyof typeof EFFECTS]);
-    }
+    tasks.name.push(row.next());
+    tasks.group.push(row.next());
+    tasks.pipeline.push(row.next());
+    tasks.repository.push(row.next());
+    tasks.file.push(row.next());
+    tasks.line.push(row.next());
+    tasks.owner.push(row.next());
+    tasks.declaration.push(row.next());
+    tasks.session.push(row.next());
+    addList(row, tasks.aliases);
+    addList(row, tasks.tags);
+    addList(row, tasks.after);
+    addList(row, tasks.looseReads, indexes);
+    addList(row, tasks.looseWrites, indexes);
+    addList(row, tasks.reads, indexes, tasks.spellings);
+    addList(row, tasks.writes, indexes, tasks.effects);
   }
 
   finish({ projects, diagnostics }: Pick<Skeleton, "projects" | "diagnostics">): Skeleton {
@@ -144,10 +99,15 @@ export class SkeletonBuilder {
       tasks: { ...tasks, count: tasks.name.length },
     };
   }
+}
 
-  private addTexts(lists: IntListsBuilder, texts: readonly string[] | undefined): void {
-    lists.startList();
-    if (texts) for (const text of texts) lists.items.push(this.texts.intern(text));
+/** Where there is a list `beside`, each item is followed by one for that. */
+function addList(row: RowReader, lists: IntListsBuilder, indexes?: readonly number[], beside?: IntList): void {
+  lists.startList();
+  for (let count = row.next(); count > 0; count--) {
+    const item = row.next();
+    lists.items.push(indexes?.[item] ?? item);
+    beside?.push(row.next());
   }
 }
 
@@ -160,9 +120,13 @@ function finished<Columns extends Record<string, { finish(): unknown }>>(columns
 }
 
 const built = derived((graph: TaskGraph): Skeleton => {
-  const builder = new SkeletonBuilder();
-  for (const table of graph.tables) builder.addTable(table);
-  for (const task of graph.tasks) builder.addTask(task, task.project);
+  const builder = new SkeletonBuilder(new Texts());
+  const writer = new RowWriter(builder.texts);
+  for (const table of graph.tables) writer.pushTable(table);
+  for (const task of graph.tasks) writer.pushTask(task);
+  const rows = writer.take();
+  for (const _ of graph.tables) builder.addTable(rows);
+  for (const { project } of graph.tasks) builder.addTask(rows, project);
   return builder.finish(graph);
 });
 

@@ -1,7 +1,12 @@
 /** A list of integers that grows, outside the JavaScript heap. */
 export class IntList {
-  length = 0;
-  private items = new Int32Array(16);
+  length: number;
+  private items: Int32Array;
+
+  constructor(first?: Int32Array) {
+    this.length = first?.length ?? 0;
+    this.items = first?.length ? first : new Int32Array(16);
+  }
 
   push(value: number): void {
     if (this.length === this.items.length) this.reserve(this.length);

@@ -4,15 +4,39 @@ import { IntList } from "./int-lists.ts";
 
 const TEXTS_PER_CHUNK = 1024;
 
+/** All of a `Texts`, as plain data. */
+export interface StoredTexts {
+  chunks: string[];
+  pending: string[];
+  /** Where each text ends in its chunk. */
+  ends: Int32Array;
+  hashes: Int32Array;
+  /** An open-addressed table of ids, at most half full. */
+  slots: Int32Array;
+}
+
 /** Numbers each distinct text. They are joined into long strings, since a string of its own costs more than its letters. */
 export class Texts {
-  private readonly chunks: string[] = [];
-  private pending: string[] = [];
-  /** Where each text ends in its chunk. */
-  private readonly ends = new IntList();
-  private readonly hashes = new IntList();
-  /** An open-addressed table of ids, at most half full. */
-  private slots = new Int32Array(256).fill(NONE);
+  private readonly chunks: string[];
+  private pending: string[];
+  private readonly ends: IntList;
+  private readonly hashes: IntList;
+  private slots: Int32Array;
+
+  /** It takes `stored` over, and changes it. */
+  constructor(stored?: StoredTexts) {
+    this.chunks = stored?.chunks ?? [];
+    this.pending = stored?.pending ?? [];
+    this.ends = new IntList(stored?.ends);
+    this.hashes = new IntList(stored?.hashes);
+    this.slots = stored?.slots ?? new Int32Array(256).fill(NONE);
+  }
+
+  /** Valid until the next text is added. */
+  stored(): StoredTexts {
+    const { chunks, pending, slots } = this;
+    return { chunks, pending, ends: this.ends.finish(), hashes: this.hashes.finish(), slots };
+  }
 
   get count(): number {
     return this.ends.length;
