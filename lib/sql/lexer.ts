@@ -46,6 +46,9 @@ function interned(text: string): string {
   return Object.keys(holder)[0] ?? text;
 }
 
+/** 0 outside the text. One read past its end would have V8 compile that read, for good, as a slow call. */
+const codeAt = (text: string, at: number): number => (at >= 0 && at < text.length ? text.charCodeAt(at) : 0);
+
 export function lex(text: string, syntax: Syntax): Tokens {
   return new Lexer(text, syntax, 1, MAX_LENGTH).run();
 }
@@ -165,7 +168,7 @@ class Lexer {
     let end = start;
     let hash = 0;
     let code = text.charCodeAt(end);
-    for (; code < 128 && WORD_CODES[code] !== 0; code = text.charCodeAt(++end)) hash = (hash * 31 + (code | 32)) | 0;
+    for (; code < 128 && WORD_CODES[code] !== 0; code = codeAt(text, ++end)) hash = (hash * 31 + (code | 32)) | 0;
     if (
       code >= 128 ||
       code === 36 ||
@@ -251,7 +254,7 @@ class Lexer {
     const { text } = this;
     let end = start;
     let code = text.charCodeAt(end);
-    while (code >= 48 && code <= 57) code = text.charCodeAt(++end);
+    while (code >= 48 && code <= 57) code = codeAt(text, ++end);
     if (code === 46 || this.isWordAt(end)) {
       this.matches(NUMBER, start);
       end = NUMBER.lastIndex;
@@ -273,7 +276,7 @@ class Lexer {
 
   private symbol(at: number, code: number): number {
     const { text, syntax, tokens } = this;
-    const next = text.charCodeAt(at + 1);
+    const next = codeAt(text, at + 1);
     const symbol = SYMBOLS[code] ?? "";
     switch (code) {
       case 44: // ,
@@ -452,8 +455,8 @@ class Lexer {
   }
 
   private isWordAt(at: number): boolean {
-    const code = this.text.charCodeAt(at);
-    return code >= 128 ? !WIDE_SPACE.test(this.text.charAt(at)) : (WORD_CODES[code] ?? 0) !== 0;
+    const code = codeAt(this.text, at);
+    return code >= 128 ? !WIDE_SPACE.test(this.text.charAt(at)) : WORD_CODES[code] !== 0;
   }
 
   private matches(pattern: RegExp, at: number): boolean {

@@ -15,11 +15,12 @@ const COMMANDS = String.raw`(?::r|\\(?:ir?|include(?:_relative)?|\.)|!(?:source|
 const patternOf = (commands: string): RegExp =>
   new RegExp(String.raw`--.*|/\*[\s\S]*?(?:\*/|$(?![\s\S]))|^[ \t]*(?:${commands})${PATH}`, "gim");
 
-const MAY_INCLUDE = /^[ \t]*(?:[:\\!@]|\.r|start\s)/im;
+/** Of a text with a newline before it, which is far quicker to search for than the start of a line. */
+const MAY_INCLUDE = /\n[ \t]*(?:[:\\!@]|\.r|start\s)/i;
 const [USUAL, ORACLE] = [patternOf(COMMANDS), patternOf(String.raw`${COMMANDS}|@@?[ \t]*`)];
 
 export function includesIn(text: string, dialect: Dialect): Include[] {
-  if (!MAY_INCLUDE.test(text)) return [];
+  if (!MAY_INCLUDE.test(`\n${text}`)) return [];
   const includes: Include[] = [];
   let [counted, line] = [0, 1];
   for (const { 1: double, 2: single, 3: bare, index } of text.matchAll(dialect === "oracle" ? ORACLE : USUAL)) {
