@@ -4,8 +4,11 @@ import { join } from "node:path";
 import type { BlobStore } from "../../lib/engine/blobs.ts";
 import { batches } from "../../lib/model/batches.ts";
 
-// A pack file is its blobs one after another, then a line of "id length" for each, then the length of those lines.
+// A pack file is its blobs one after another, then an index of them, then the length of that index. The index is sorted
+// entries of one width, each an id, an offset and a length, so it is searched as it is read.
 const TRAILER_BYTES = 4;
+const [ID_WIDTH, NUMBER_WIDTH] = [64, 12];
+const ENTRY_WIDTH = ID_WIDTH + 2 * NUMBER_WIDTH;
 const WRITE_BYTES = 1_000_000;
 
 export const sha256 = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
@@ -21,13 +24,39 @@ function readAt({ descriptor, offset, length }: Place): Buffer {
   return bytes.subarray(0, readSync(descriptor, bytes, 0, length, offset));
 }
 
+interface Pack {
+  descriptor: number;
+  size: number;
+  index: string;
+}
+
+const entryOf = (id: string, offset: number, length: number): string =>
+  id + String(offset).padStart(NUMBER_WIDTH) + String(length).padStart(NUMBER_WIDTH);
+
+function placeIn({ descriptor, size, index }: Pack, id: string): Place | undefined {
+  for (let low = 0, high = Math.floor(index.length / ENTRY_WIDTH); low < high; ) {
+    const middle = (low + high) >>> 1;
+    const idEnd = middle * ENTRY_WIDTH + ID_WIDTH;
+    const found = index.slice(idEnd - ID_WIDTH, idEnd);
+    if (found === id) {
+      // A damaged number gives other bytes, which then fail their hash.
+      const numberAt = (start: number): number =>
+        Math.min(Number(index.slice(start, start + NUMBER_WIDTH).replace(/\D/g, "")), size);
+      return { descriptor, offset: numberAt(idEnd), length: numberAt(idEnd + NUMBER_WIDTH) };
+    }
+    if (found < id) low = middle + 1;
+    else high = middle;
+  }
+  return undefined;
+}
+
 /** Blobs in a few large files, since thousands of small ones would take longer to write than to make. */
 export class PackFiles implements BlobStore {
   /** The size of each pack that is open, by its name. */
   readonly sizes = new Map<string, number>();
   private readonly folder: string;
   private readonly descriptors: number[] = [];
-  private readonly stored = new Map<string, Place>();
+  private readonly packs: Pack[] = [];
   /** As bytes, which keeps them off the heap. */
   private readonly added = new Map<string, Buffer>();
 
@@ -41,13 +70,8 @@ export class PackFiles implements BlobStore {
     this.descriptors.push(descriptor);
     const { size } = fstatSync(descriptor);
     const length = readAt({ descriptor, offset: size - TRAILER_BYTES, length: TRAILER_BYTES }).readUInt32BE();
-    const lines = readAt({ descriptor, offset: size - TRAILER_BYTES - length, length: Math.min(length, size) });
-    let offset = 0;
-    for (const line of lines.toString("latin1").split("\n")) {
-      const place = { descriptor, offset, length: Math.min(Number(line.slice(65)) || 0, size) };
-      this.stored.set(line.slice(0, 64), place);
-      offset += place.length;
-    }
+    const index = readAt({ descriptor, offset: size - TRAILER_BYTES - length, length: Math.min(length, size) });
+    this.packs.push({ descriptor, size, index: index.toString("latin1") });
     this.sizes.set(name, size);
   }
 
@@ -70,13 +94,18 @@ export class PackFiles implements BlobStore {
   write(ids: Iterable<string> = this.added.keys()): string {
     const name = `${randomUUID()}.pack`;
     const blobs = Array.from(ids, (id) => ({ id, bytes: this.bytesOf(id) ?? Buffer.of() }));
-    const lines = Buffer.from(blobs.map(({ id, bytes }) => `${id} ${bytes.length}`).join("\n"), "latin1");
+    let end = 0;
+    const entries = blobs.map(({ id, bytes: { length } }) => {
+      end += length;
+      return entryOf(id, end - length, length);
+    });
+    const index = Buffer.from(entries.sort().join(""), "latin1");
     const trailer = Buffer.alloc(TRAILER_BYTES);
-    trailer.writeUInt32BE(lines.length);
+    trailer.writeUInt32BE(index.length);
     const descriptor = openSync(join(this.folder, name), "wx", 0o600);
     try {
       for (const batch of batches(
-        [...blobs.map(({ bytes }) => bytes), lines, trailer],
+        [...blobs.map(({ bytes }) => bytes), index, trailer],
         WRITE_BYTES,
         ({ length }) => length,
       ))
@@ -93,8 +122,12 @@ export class PackFiles implements BlobStore {
 
   private bytesOf(id: string): Buffer | undefined {
     const added = this.added.get(id);
-    const place = added ? undefined : this.stored.get(id);
-    const bytes = place && readAt(place);
-    return added ?? (bytes && sha256(bytes) === id ? bytes : undefined);
+    if (added) return added;
+    for (const pack of this.packs) {
+      const place = placeIn(pack, id);
+      const bytes = place && readAt(place);
+      if (bytes && sha256(bytes) === id) return bytes;
+    }
+    return undefined;
   }
 }

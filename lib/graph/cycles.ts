@@ -21,12 +21,16 @@ export interface Cycle extends Readonly<Dag["cycles"][number]> {
 
 const taskComponents = derived((skeleton: Skeleton) => stronglyConnectedComponents(dependenciesOf(skeleton)));
 
+/** Components are numbered from 0, so the last number is taken only if each vertex is alone in its own. */
+const isAcyclic = (component: Int32Array): boolean => component.includes(component.length - 1);
+
 /** The levels at which all the tasks were found to have no loop, so that no selection of them has one. */
 const loopFreeLevels = derived((_skeleton: Skeleton) => new Set<Level>());
 
 /** One loop for each strongly connected component. Folders are not units of deployment, so only tasks can loop there. */
 export function cyclesAt(skeleton: Skeleton, tasks: Int32Array, level: Level, limit = MAX_CYCLES): Cycle[] {
   if (loopFreeLevels(skeleton).has(level)) return [];
+  if (level === "action" && tasks.length > 1 && isAcyclic(taskComponents(skeleton))) return [];
   if (level !== "action" && skeleton.projects.every(({ pipelines }) => pipelines === "folders")) return [];
   const { count, nodeOf, nameOf, compare } = rollUp(skeleton, tasks, level, "named");
   if (count < 2) return [];
