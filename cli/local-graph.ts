@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { getHeapStatistics } from "node:v8";
 import { MissingBlob } from "../lib/engine/blobs.ts";
-import { keptSkeleton, storedSkeleton } from "../lib/graph/assemble/stored-skeleton.ts";
+import { cachedSkeleton, storedSkeleton } from "../lib/graph/assemble/stored-skeleton.ts";
 import { wholeTaskGraph } from "../lib/graph/assemble/whole-graph.ts";
 import type { Graph, TaskGraph } from "../lib/graph/graph.ts";
 import type { Skeleton } from "../lib/graph/skeleton/skeleton.ts";
@@ -83,5 +83,5 @@ export const taskGraphOf = (dir: string, flags: ProjectFlags): Promise<TaskGraph
 export const skeletonOfFolder = (dir: string, flags: ProjectFlags): Promise<Skeleton> =>
   withBuild(dir, flags, async (build, _, cache) => {
     await buildTasks(build);
-    return cache ? keptSkeleton(build.facts, cache.pageRows) : storedSkeleton(build.facts);
+    return cache ? cachedSkeleton(build.facts, cache.outlineRows) : storedSkeleton(build.facts);
   });

@@ -33,6 +33,7 @@ export function writeVersions(): void {
     PACKAGE_VERSION: version,
     EXTRACTOR_VERSION: digest("lib/projects/extract.ts"),
     LINKER_VERSION: digest("lib/link.ts"),
+    OUTLINE_ROWS_VERSION: digest("lib/graph/assemble/stored-skeleton.ts"),
   };
   const lines = Object.entries(versions).map(([name, value]) => `export const ${name}: string = "${value}";\n`);
   writeFileSync(GENERATED, lines.join(""));

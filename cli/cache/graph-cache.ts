@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { Blobs, pageCache } from "../../lib/engine/blobs.ts";
 import type { Root } from "../../lib/engine/build.ts";
 import { LINKER_VERSION, markReachable } from "../../lib/link.ts";
+import { OutlineRowsFile } from "./outline-rows-file.ts";
 import { PackFiles, sha256 } from "./pack-files.ts";
-import { PageRowsFile } from "./page-rows-file.ts";
 import { makePrivateFolder, replaceFile } from "./replace-file.ts";
 
 /** One file as it was last read. While its stamp stays the same, it is not read again. */
@@ -18,7 +18,7 @@ interface Head {
 }
 
 const HEAD = "head";
-const PAGE_ROWS = "outline-rows";
+const OUTLINE_ROWS = "outline-rows";
 const PAGE_CACHE_BYTES = 16_000_000;
 const MAX_PACKS = 30;
 /** A pack that no head names may belong to a command that is still running. */
@@ -41,7 +41,7 @@ export function forgetCache(dir: string): void {
 /** A folder's last build. Commands that run at once each see a whole one, and losing it only costs time. */
 export class GraphCache {
   readonly blobs: Blobs;
-  readonly pageRows: PageRowsFile;
+  readonly outlineRows: OutlineRowsFile;
   readonly head: Head = { packs: [], files: [] };
   private readonly folder: string;
   private readonly packs: PackFiles;
@@ -51,7 +51,7 @@ export class GraphCache {
   constructor(dir: string) {
     this.folder = cacheFolderFor(dir);
     this.packs = new PackFiles(this.folder);
-    this.pageRows = new PageRowsFile(join(this.folder, PAGE_ROWS));
+    this.outlineRows = new OutlineRowsFile(join(this.folder, OUTLINE_ROWS));
     this.blobs = new Blobs(this.packs, pageCache(PAGE_CACHE_BYTES));
     try {
       const [version, checksum, json = ""] = readFileSync(join(this.folder, HEAD), "utf8").split("\n");
@@ -80,7 +80,7 @@ export class GraphCache {
         : [...this.head.packs, ...(build ? [this.packs.write()] : [])];
       const json = JSON.stringify({ root, packs, files } satisfies Head);
       replaceFile(join(this.folder, HEAD), `${LINKER_VERSION}\n${sha256(json)}\n${json}`);
-      this.removeAllBut([HEAD, PAGE_ROWS, ...packs]);
+      this.removeAllBut([HEAD, OUTLINE_ROWS, ...packs]);
     } catch {
       // A cache that cannot be written costs the next command some time, and this one nothing.
     }
@@ -93,8 +93,9 @@ export class GraphCache {
   private removeAllBut(kept: readonly string[]): void {
     for (const name of readdirSync(this.folder).filter((one) => !kept.includes(one))) {
       const file = join(this.folder, name);
-      if (this.superseded.includes(name) || Date.now() - statSync(file).mtimeMs > ABANDONED_MS)
-        rmSync(file, { force: true });
+      // Another command may have renamed its draft by now.
+      const modified = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+      if (this.superseded.includes(name) || Date.now() - modified > ABANDONED_MS) rmSync(file, { force: true });
     }
   }
 }

@@ -5,7 +5,7 @@ import type { BlobStore } from "../../lib/engine/blobs.ts";
 import { batches } from "../../lib/model/batches.ts";
 
 // A pack file is its blobs one after another, then an index of them, then the length of that index. The index is sorted
-// entries of one width, each an id, an offset and a length, so it is searched as it is read.
+// entries of one width, each an id, an offset and a length, so it is binary-searched without parsing.
 const TRAILER_BYTES = 4;
 const [ID_WIDTH, NUMBER_WIDTH] = [64, 12];
 const ENTRY_WIDTH = ID_WIDTH + 2 * NUMBER_WIDTH;

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { it } from "node:test";
 import { analyzeFiles } from "../../lib/analyze.ts";
 import { Blobs, pageCache } from "../../lib/engine/blobs.ts";
-import { keptSkeleton, storedSkeleton } from "../../lib/graph/assemble/stored-skeleton.ts";
+import { cachedSkeleton, storedSkeleton } from "../../lib/graph/assemble/stored-skeleton.ts";
 import { dag } from "../../lib/graph/dag.ts";
 import { lineage } from "../../lib/graph/lineage.ts";
 import { RANKS } from "../../lib/graph/link/topics.ts";
@@ -61,7 +61,7 @@ export function incremental({ waveSize = 4, pauses = () => false } = {}) {
 }
 
 /** Each `get` gives a copy, as reading a file does. */
-export function pageRowsInMemory() {
+export function outlineRowsInMemory() {
   let kept: unknown;
   return {
     writes: 0,
@@ -87,7 +87,7 @@ export function itEqualsFresh(name, start, edits, { seeds = [1, 2], rounds = 12 
       const random = seeded(seed);
       const project = { options: {}, ...start(random) };
       const update = incremental({ pauses: () => random.chance(0.1) });
-      const pageRows = pageRowsInMemory();
+      const outlineRows = outlineRowsInMemory();
       const made = [];
       const names = Object.keys(edits);
       for (let round = 0; round <= rounds; round++) {
@@ -95,7 +95,7 @@ export function itEqualsFresh(name, start, edits, { seeds = [1, 2], rounds = 12 
         const story = `after ${made.join(", ")}`;
         assert.equal(answers(graph), answers(await analyzeFiles(project.files, project.options)), story);
         assert.deepEqual(dag(await storedSkeleton(facts)), dag(graph), story);
-        assert.deepEqual(dag(await keptSkeleton(facts, pageRows)), dag(graph), story);
+        assert.deepEqual(dag(await cachedSkeleton(facts, outlineRows)), dag(graph), story);
         const fresh = await incremental({ waveSize: 50 })(project.files, project.options);
         assert.deepEqual(pagesOf(root), pagesOf(fresh.root), story);
         // Each edit has its turn, with up to two others.

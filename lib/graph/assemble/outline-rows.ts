@@ -1,4 +1,4 @@
-/** A unit's outline as a skeleton's rows. They depend on no other unit, but for the ids of their texts. */
+/** A unit's outline as a skeleton's rows. Only the ids of their texts depend on other units. */
 import type { Facts } from "../../engine/facts.ts";
 import { at } from "../../model/collections.ts";
 import { NONE } from "../graph.ts";
@@ -10,15 +10,15 @@ import { type StoredTexts, Texts } from "../skeleton/texts.ts";
 import { pushMention } from "./skeleton-tables.ts";
 
 /** The rows of each of some pages of outlines. A page never changes, so its rows serve every build that has it. */
-export interface PageRows extends IntLists {
+export interface OutlineRows extends IntLists {
   pages: string[];
   texts: StoredTexts;
 }
 
 /** Where a host keeps them from one build to the next. */
-export interface PageRowsStore {
-  get(): PageRows | undefined;
-  put(rows: PageRows): void;
+export interface OutlineRowsStore {
+  get(): OutlineRows | undefined;
+  put(rows: OutlineRows): void;
 }
 
 /** Past this share of pages with no rows, all are made again, which also drops the texts that nothing uses. */
@@ -59,17 +59,17 @@ async function rowsOfPages(facts: Facts, pages: readonly string[], texts: Texts)
   return { starts: starts.finish(), items: rows.finish() };
 }
 
-/** The rows of all outlines, of which it reads only the pages that `store` has no rows for. */
-export async function keptRows(facts: Facts, store: PageRowsStore): Promise<{ texts: Texts; rows: RowReader[] }> {
+/** The rows of all outlines. Pages that `store` lacks are read on every call, until they are enough to rebuild it. */
+export async function cachedRows(facts: Facts, store: OutlineRowsStore): Promise<{ texts: Texts; rows: RowReader[] }> {
   const pages = await facts.pagesOf(OUTLINES);
-  const kept = store.get();
-  const known = new Map(kept?.pages.map((page, position) => [page, listAt(kept, position)]));
-  const lacking = pages.filter((page) => !known.has(page));
-  const isRenewed = lacking.length > pages.length * MAX_NEW_SHARE;
-  const texts = new Texts(isRenewed ? undefined : kept?.texts);
-  const wanted = isRenewed ? pages : lacking;
-  const made = await rowsOfPages(facts, wanted, texts);
-  if (isRenewed) store.put({ ...made, pages, texts: texts.stored() });
-  for (const [position, page] of wanted.entries()) known.set(page, listAt(made, position));
-  return { texts, rows: pages.map((page) => new RowReader(known.get(page) as Int32Array)) };
+  const cached = store.get();
+  const rowsByPage = new Map(cached?.pages.map((page, position) => [page, listAt(cached, position)]));
+  const missingPages = pages.filter((page) => !rowsByPage.has(page));
+  const rebuildsAll = missingPages.length > pages.length * MAX_NEW_SHARE;
+  const texts = new Texts(rebuildsAll ? undefined : cached?.texts);
+  const pagesToRead = rebuildsAll ? pages : missingPages;
+  const newRows = await rowsOfPages(facts, pagesToRead, texts);
+  if (rebuildsAll) store.put({ ...newRows, pages, texts: texts.stored() });
+  for (const [position, page] of pagesToRead.entries()) rowsByPage.set(page, listAt(newRows, position));
+  return { texts, rows: pages.map((page) => new RowReader(rowsByPage.get(page) as Int32Array)) };
 }

@@ -7,7 +7,7 @@ import { IntList } from "../skeleton/int-lists.ts";
 import { type RowReader, type RowWriter, TABLE_CELLS } from "../skeleton/rows.ts";
 import { TableFlag } from "../skeleton/skeleton.ts";
 
-/** Writes what one unit says of a table. With a repository, those of several are joined by name. */
+/** Writes what one unit says of a table. With `repository`, tables of different repositories are joined by name. */
 export function pushMention(rows: RowWriter, mention: UnitTable, repository: string | undefined): void {
   const { key, type, filled, location } = mention;
   const table = bareTable(mention);
@@ -16,8 +16,10 @@ export function pushMention(rows: RowWriter, mention: UnitTable, repository: str
   rows.pushText(key === "" ? undefined : repository === undefined ? key : joinedKey(key, repository));
   rows.pushText(isPath ? trimLocation(table.name) : undefined);
   rows.pushText(location === undefined ? undefined : trimLocation(location));
-  rows.push(isTyped && type === "VIEW" ? TableFlag.view : 0);
-  rows.push((isTyped && type !== "VIEW" ? TableFlag.view : 0) | (filled ? TableFlag.external : 0));
+  const flagsToSet = isTyped && type === "VIEW" ? TableFlag.view : 0;
+  const flagsToClear = (isTyped && type !== "VIEW" ? TableFlag.view : 0) | (filled ? TableFlag.external : 0);
+  rows.push(flagsToSet);
+  rows.push(flagsToClear);
   if (repository !== undefined) {
     if (table.transient || isLocal(table.fullName, isPath))
       table.fullName = scoped(table.fullName, repository, undefined);
@@ -43,8 +45,8 @@ export class SkeletonTables {
     const key = row.next();
     const path = row.next();
     const location = row.next();
-    const set = row.next();
-    const cleared = row.next();
+    const flagsToSet = row.next();
+    const flagsToClear = row.next();
     // A temporary table has no key, and only its own unit can name it.
     if (key === NONE) return this.builder.addTable(row);
     let index = this.tableOfKey.getOrZero(key) - 1;
@@ -53,7 +55,7 @@ export class SkeletonTables {
       this.tableOfKey.set(key, index + 1);
       if (path !== NONE) this.pathAt.set(path, index + 1);
     } else row.skip(TABLE_CELLS);
-    this.builder.changeFlags(index, set, cleared);
+    this.builder.changeFlags(index, flagsToSet, flagsToClear);
     if (location !== NONE && this.locationOf.getOrZero(index) === 0) this.locationOf.set(index, location + 1);
     return index;
   }

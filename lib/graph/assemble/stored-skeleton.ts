@@ -12,7 +12,7 @@ import type { RowReader } from "../skeleton/rows.ts";
 import type { Skeleton } from "../skeleton/skeleton.ts";
 import { Texts } from "../skeleton/texts.ts";
 import { inFileOrder } from "./assembly.ts";
-import { keptRows, type PageRowsStore, readUnit, scannedRows } from "./outline-rows.ts";
+import { cachedRows, type OutlineRowsStore, readUnit, scannedRows } from "./outline-rows.ts";
 import { ProjectList } from "./project-list.ts";
 import { SkeletonTables } from "./skeleton-tables.ts";
 
@@ -26,7 +26,7 @@ export interface SkeletonLimits {
 interface Part {
   facts: Facts;
   repository?: string;
-  /** Of its outlines, in order. */
+  /** The rows of its outlines, in order. */
   rows: AsyncIterable<RowReader> | Iterable<RowReader>;
 }
 
@@ -41,9 +41,9 @@ export async function storedSkeleton(facts: Facts, limits: SkeletonLimits = {}):
   return withCycles(await assemble([{ facts, rows: scannedRows(facts, texts) }], texts, limits));
 }
 
-/** The same, for facts that have pages, most of which an earlier call has read. */
-export async function keptSkeleton(facts: Facts, store: PageRowsStore): Promise<Skeleton> {
-  const { texts, rows } = await keptRows(facts, store);
+/** `storedSkeleton` for facts that have pages, most of which an earlier call has read. */
+export async function cachedSkeleton(facts: Facts, store: OutlineRowsStore): Promise<Skeleton> {
+  const { texts, rows } = await cachedRows(facts, store);
   return withCycles(await assemble([{ facts, rows }], texts, {}));
 }
 

@@ -101,13 +101,13 @@ export class SkeletonBuilder {
   }
 }
 
-/** Where there is a list `beside`, each item is followed by one for that. */
-function addList(row: RowReader, lists: IntListsBuilder, indexes?: readonly number[], beside?: IntList): void {
+/** With `parallel`, each item is followed by a cell for that list: a read's spelling or a write's effect. */
+function addList(row: RowReader, lists: IntListsBuilder, indexes?: readonly number[], parallel?: IntList): void {
   lists.startList();
   for (let count = row.next(); count > 0; count--) {
     const item = row.next();
     lists.items.push(indexes?.[item] ?? item);
-    beside?.push(row.next());
+    parallel?.push(row.next());
   }
 }
 

@@ -24,7 +24,7 @@ const EFFECTS: Record<GraphTask["writeModes"][number], number> = {
 
 export class RowWriter extends IntList {
   private readonly texts: Texts;
-  /** Neighbouring tasks often have the same, which then costs no lookup. */
+  /** Neighbouring tasks often share these texts, so each remembers its last id. */
   private readonly group = this.repeating();
   private readonly pipeline = this.repeating();
   private readonly repository = this.repeating();

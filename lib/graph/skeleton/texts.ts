@@ -23,7 +23,7 @@ export class Texts {
   private readonly hashes: IntList;
   private slots: Int32Array;
 
-  /** It takes `stored` over, and changes it. */
+  /** The new object owns `stored`, and changes it. */
   constructor(stored?: StoredTexts) {
     this.chunks = stored?.chunks ?? [];
     this.pending = stored?.pending ?? [];

@@ -15,7 +15,7 @@ const COMMANDS = String.raw`(?::r|\\(?:ir?|include(?:_relative)?|\.)|!(?:source|
 const patternOf = (commands: string): RegExp =>
   new RegExp(String.raw`--.*|/\*[\s\S]*?(?:\*/|$(?![\s\S]))|^[ \t]*(?:${commands})${PATH}`, "gim");
 
-/** Of a text with a newline before it, which is far quicker to search for than the start of a line. */
+/** Test a text with a newline put before it: that is far quicker to search for than the start of a line. */
 const MAY_INCLUDE = /\n[ \t]*(?:[:\\!@]|\.r|start\s)/i;
 const [USUAL, ORACLE] = [patternOf(COMMANDS), patternOf(String.raw`${COMMANDS}|@@?[ \t]*`)];
 

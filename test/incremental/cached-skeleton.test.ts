@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { keptSkeleton } from "../../lib/graph/assemble/stored-skeleton.ts";
+import { cachedSkeleton } from "../../lib/graph/assemble/stored-skeleton.ts";
 import { dag } from "../../lib/graph/dag.ts";
 import { seeded } from "../functions/random.ts";
-import { incremental, pageRowsInMemory } from "./edits.ts";
+import { incremental, outlineRowsInMemory } from "./edits.ts";
 
 const MODELS = 400;
 const model = (number, source) => `CREATE TABLE mart.m${number} AS SELECT id FROM ${source}`;
@@ -14,7 +14,7 @@ const chain = () =>
 
 test("a DAG from kept rows follows edits, and the rows are made again only after many", async () => {
   const random = seeded(7);
-  const [files, update, store] = [chain(), incremental({ waveSize: 50 }), pageRowsInMemory()];
+  const [files, update, store] = [chain(), incremental({ waveSize: 50 }), outlineRowsInMemory()];
   const edits = [
     (number) => model(number, `mart.m${random.below(MODELS)}`),
     (number) => `INSERT INTO mart.m${random.below(MODELS)} SELECT id FROM raw.r${number}`,
@@ -25,7 +25,7 @@ test("a DAG from kept rows follows edits, and the rows are made again only after
   const writes = [];
   for (let round = 0; round < 15; round++) {
     const { facts, graph } = await update(files, { dialect: "databricks" });
-    assert.deepEqual(dag(await keptSkeleton(facts, store)), dag(graph), `round ${round}`);
+    assert.deepEqual(dag(await cachedSkeleton(facts, store)), dag(graph), `round ${round}`);
     writes.push(store.writes);
     const number = random.below(MODELS);
     files[`m${number}.sql`] = edits[round % edits.length](number);
@@ -35,9 +35,9 @@ test("a DAG from kept rows follows edits, and the rows are made again only after
 });
 
 test("a name that only the kept rows still have selects nothing", async () => {
-  const [files, update, store] = [chain(), incremental({ waveSize: 50 }), pageRowsInMemory()];
-  await keptSkeleton((await update({ ...files, "gone/g.sql": "SELECT id FROM raw.g" })).facts, store);
-  const skeleton = await keptSkeleton((await update(files)).facts, store);
+  const [files, update, store] = [chain(), incremental({ waveSize: 50 }), outlineRowsInMemory()];
+  await cachedSkeleton((await update({ ...files, "gone/g.sql": "SELECT id FROM raw.g" })).facts, store);
+  const skeleton = await cachedSkeleton((await update(files)).facts, store);
   assert.equal(store.writes, 1);
   assert.throws(() => dag(skeleton, { pipeline: "gone" }), /unknown pipeline/);
   assert.throws(() => dag(skeleton, { select: "raw.g+" }), /raw\.g/);
