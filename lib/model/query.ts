@@ -81,6 +81,8 @@ export interface Star {
   fields?: true;
   /** `min(COLUMNS(*))`: `value` is computed once for each column of its own star, and keeps that column's name. */
   each?: true;
+  /** It copies a whole table, so it has the hidden columns too. */
+  withHidden?: true;
 }
 
 export type Projection = Output | Star;

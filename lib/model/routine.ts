@@ -8,8 +8,8 @@ export interface Namespace {
 
 /** Something that SQL defines in one place and uses by name in others. A call reads `text` again, with its arguments. */
 export interface Routine {
-  /** A `synonym` stands for a table or another routine, and a `type` is a table type. */
-  kind: "procedure" | "function" | "synonym" | "type";
+  /** A `synonym` stands for a table or another routine, a `type` is a table type, and a `package` a specification. */
+  kind: "procedure" | "function" | "synonym" | "type" | "package";
   /** Dotted, with its package and the namespace in use. */
   name: string;
   dialect: Dialect;

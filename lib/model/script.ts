@@ -43,8 +43,8 @@ export interface Write extends WriteTarget {
   lastColumns?: string[];
   /** `COPY t (a, b) FROM 'file'`: each listed column gets an edge, although the source's columns are not known. */
   expandsStar?: true;
-  /** A declaration's identity and computed columns, which an INSERT with no column list passes over. */
-  generated?: { name: string; computed: boolean }[];
+  /** A declaration's identity and computed columns, which an INSERT with no column list passes over. `*` leaves out the hidden. */
+  generated?: { name: string; computed: boolean; hidden?: true }[];
   /** What the types of its listed or added columns declare, each path from its column on: `address.city`. */
   fields?: string[];
   /** The words of its expectations, partitioning and clustering. Those that are columns must stay. */
@@ -59,6 +59,8 @@ interface StatementBase {
   file?: string;
   /** The routine or trigger that it is part of, as a key that tells it from the file's others. */
   routine?: string;
+  /** The schema of the view, routine or trigger that it is part of, where its script has `ownSchemaFirst`. */
+  schema?: string;
   /** `USE` and `SET search_path`: where shorter names are looked for from here on. */
   use?: Namespace;
   /** Tables dropped, which ends the life of a temporary one. */
@@ -120,6 +122,8 @@ export interface Script {
   insertsFillAll?: true;
   /** Its dialect gives a new table's second column of one name another name, where others refuse it. */
   renamesDuplicates?: true;
+  /** In its dialect a view, routine or trigger looks for a table in its own schema first. */
+  ownSchemaFirst?: true;
   routines?: Routine[];
   calls?: Call[];
   descriptions?: Description[];

@@ -23,13 +23,14 @@ interface Run {
   line: number;
 }
 
-/** Whether a script's only query, apart from those that fill temporary tables, is one bare SELECT. */
+/** Whether a script's only query, apart from those that fill temporary tables, is one bare SELECT, outside any routine. */
 export function isLoneQuery(script: Script): boolean {
   const targets = lastingTargets(script);
   const queries = script.outline.filter(
     ({ returnsRows, reads }, index) => returnsRows || (targets[index] !== undefined && reads.length > 0),
   );
-  return queries.length === 1 && queries[0]?.returnsRows === true && queries[0].writes.length === 0;
+  const [only, second] = queries;
+  return !second && only?.returnsRows === true && only.writes.length === 0 && only.routine === undefined;
 }
 
 /**

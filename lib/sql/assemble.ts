@@ -33,6 +33,7 @@ function outlineOf(statement: ParsedStatement, walk: Walk): StatementOutline {
   if (query) outline.returnsRows = true;
   if (statement.file) outline.file = statement.file;
   if (statement.routine) outline.routine = statement.routine;
+  if (statement.schema) outline.schema = statement.schema;
   if (use) outline.use = use;
   if (drops) outline.drops = drops;
   if (untraced !== undefined) outline.untraced = untraced;

@@ -93,6 +93,10 @@ export interface Syntax {
   looseCommas: boolean;
   /** What a one-part name after USE is. */
   use: "schema" | "catalog";
+  /** A view, routine or trigger looks for a table in its own schema first. */
+  ownSchemaFirst: boolean;
+  /** The definition of a GLOBAL TEMPORARY table outlives the session. */
+  lastingGlobalTemporaries: boolean;
   /** `ALTER TABLE s.a RENAME TO b` leaves the table in `s`. */
   renameKeepsSchema: boolean;
   /** The schema of temporary tables, where a real one could have that name. With `session`, they are always qualified. */
@@ -168,6 +172,8 @@ const STANDARD: Syntax = {
   variablesHideColumns: false,
   looseCommas: false,
   use: "schema",
+  ownSchemaFirst: false,
+  lastingGlobalTemporaries: false,
   renameKeepsSchema: true,
   temporarySchema: undefined,
   keywords: NONE,
@@ -234,6 +240,7 @@ const MYSQL: Partial<Syntax> = {
   renameKeepsSchema: false,
   definitionsMatchByName: true,
   variablesHideColumns: true,
+  ownSchemaFirst: true,
   looseCommas: true,
   grammar: "mysql",
   ownGrammar: true,
@@ -281,6 +288,7 @@ const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
     declareSections: true,
     colonVariables: true,
     flows: true,
+    ownSchemaFirst: true,
     use: "catalog",
     renameKeepsSchema: false,
   },
@@ -340,11 +348,14 @@ const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
     updatableCtes: true,
     optionalSemicolons: true,
     use: "catalog",
+    ownSchemaFirst: true,
     grammar: "transactsql",
     ownGrammar: true,
   },
   oracle: {
     fieldsNeedAlias: true,
+    ownSchemaFirst: true,
+    lastingGlobalTemporaries: true,
     clients: ["sqlplus"],
     ampersands: "sqlplus",
     looseCommas: true,
@@ -403,6 +414,7 @@ const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
     attributes: true,
     implicitTables: true,
     bareValues: true,
+    lastingGlobalTemporaries: true,
   },
 };
 

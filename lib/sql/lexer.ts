@@ -385,6 +385,10 @@ class Lexer {
       return at + 1;
     }
     const end = this.lineEnd(at);
+    if (command === "u" && this.syntax.clients.includes("mysql")) {
+      this.endsWithLine = true;
+      return this.emit(Kind.Word, at, at + 2, "use");
+    }
     if (command === "gset") return this.endStatement(Kind.KeepColumns, at, end);
     if (/^(?:g|gx|gexec|watch|crosstabview)$/.test(command)) this.endStatement(Kind.Punctuation, at, at);
     if (command !== "gexec") return end;

@@ -12,6 +12,10 @@ export function selectAll(source: Source): Select {
   return selectOf([source], [{ star: true, line: source.line }]);
 }
 
+export function wholeTable(table: TableMention): Select {
+  return selectOf([tableSource(table)], [{ star: true, line: table.line, withHidden: true }]);
+}
+
 export function tableSource({ name, line, path }: TableMention): TableSource {
   return path ? { kind: "table", name, line, path } : { kind: "table", name, line };
 }

@@ -1,5 +1,6 @@
 import type { LocalDiagnostic } from "../model/diagnostic.ts";
 import { type GapKind, gapOf } from "../model/gap.ts";
+import { namespaceAfter } from "../model/namespace.ts";
 import type { Output, Query, Select } from "../model/query.ts";
 import type { Namespace } from "../model/routine.ts";
 import type { ColumnTag, Description, ParsedStatement, Placeholder, Write } from "../model/script.ts";
@@ -12,7 +13,6 @@ import { MAX_EXPANSION } from "./limits.ts";
 import type { Into } from "./queries/into.ts";
 import type { Frame, Routines } from "./routines/frames.ts";
 import { Block } from "./scripts/block.ts";
-import { namespaceAfter } from "./scripts/namespace.ts";
 import type { Repeats } from "./scripts/repeats.ts";
 import { noteTemporary, type Temporary } from "./scripts/temporaries.ts";
 import type { Tokens } from "./tokens.ts";
@@ -46,11 +46,15 @@ export interface Reading {
   /** The names of prepared statements, which are traced where they are prepared. */
   prepared?: Set<string>;
   routines: Routines;
+  /** Temporary tables whose definition stays in the database, for other scripts to use. */
+  lastingDefinitions: Write[];
   descriptions: Description[];
   columnTags: ColumnTag[];
   placeholders: Placeholder[];
   /** Characters of SQL that may still be read out of strings, since one variable can be run many times. */
   quotedBudget: number;
+  /** Tokens of loops that may still be read again. */
+  loopBudget: number;
 }
 
 export class Parser extends Cursor {
@@ -142,6 +146,8 @@ export class Parser extends Cursor {
     if (repeats && !repeats.admit(statement, frame === undefined)) return;
     const routine = routines.enclosing;
     if (routine) statement.routine = routine;
+    const schema = this.syntax.ownSchemaFirst ? routines.schema : undefined;
+    if (schema) statement.schema ??= schema;
     statements.push(statement);
     if (frame || library) routines.origins.set(statement, { frame, namespace });
   }

@@ -9,12 +9,13 @@ import { assembleScript } from "./assemble.ts";
 import { withVariables } from "./clients/substitution.ts";
 import { syntaxOf } from "./dialects.ts";
 import { lexWindow } from "./lexer.ts";
-import { LARGE_TEXT, MAX_KEPT, MAX_LENGTH, MAX_QUOTING } from "./limits.ts";
+import { LARGE_TEXT, MAX_KEPT, MAX_LENGTH, MAX_QUOTING, SPARE_LOOP_TOKENS } from "./limits.ts";
 import { Parser, type Reading } from "./parser.ts";
 import { Routines } from "./routines/frames.ts";
 import { noteTraits } from "./routines/traits.ts";
 import { Repeats } from "./scripts/repeats.ts";
 import { readStatements } from "./scripts/script.ts";
+import { shareUnusedDefinitions } from "./scripts/temporaries.ts";
 
 /**
  * The edge record of some SQL, with the calls of its own routines followed. What cannot be read gives a diagnostic.
@@ -36,6 +37,7 @@ export async function readSql(text: string, dialect: Dialect = "generic", isBoun
   if (reading.placeholders.length > 0) script.placeholders = reading.placeholders;
   if (syntaxOf(dialect).insertsFillAll) script.insertsFillAll = true;
   if (syntaxOf(dialect).renamesDuplicates) script.renamesDuplicates = true;
+  if (syntaxOf(dialect).ownSchemaFirst) script.ownSchemaFirst = true;
   if (calls.size > 0) script.calls = [...calls.values()];
   if (reading.columnTags.length > 0) script.columnTags = reading.columnTags;
   if (reading.descriptions.length > 0)
@@ -80,6 +82,7 @@ async function readText(
     statements: [],
     diagnostics: [],
     refusals: [],
+    lastingDefinitions: [],
     descriptions: [],
     columnTags: [],
     placeholders: [],
@@ -87,12 +90,14 @@ async function readText(
     temporaryTables: new Set(),
     routines,
     assignments: 0,
+    loopBudget: text.length + SPARE_LOOP_TOKENS,
     quotedBudget: (text.length + 1024) * MAX_QUOTING,
   };
   if (text.length > LARGE_TEXT) reading.repeats = new Repeats(isBounded ? MAX_KEPT : Number.POSITIVE_INFINITY);
   if (/\blanguage\s+yaml\b/i.test(text)) reading.readMetricView = (await import("./ddl/metric-view.ts")).readMetricView;
   const tokens = lexWindow(withVariables(text, syntax), syntax);
   readStatements(new Parser(tokens, syntax, reading));
+  shareUnusedDefinitions(reading);
   if (reading.refusals.length === 0) tokens.release();
   else await (await import("./grammars/recover-tables.ts")).recoverTables(reading.refusals);
   return reading;

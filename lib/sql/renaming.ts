@@ -1,6 +1,7 @@
 import { lastPart } from "../model/names.ts";
 import type { Query, TableSource } from "../model/query.ts";
-import type { ParsedStatement } from "../model/script.ts";
+import { type ParsedStatement, type Script, statementsOf } from "../model/script.ts";
+import { assembleScript } from "./assemble.ts";
 import { isHolder } from "./lowering.ts";
 
 /** Calls `visit` once for each object in a statement or a query. */
@@ -29,6 +30,19 @@ export function renameTables(statement: ParsedStatement, renamed: (name: string)
   });
   for (const write of statement.writes ?? []) if (!write.path) write.name = renamed(write.name) ?? write.name;
   if (statement.drops) statement.drops = statement.drops.map((name) => renamed(name) ?? name);
+}
+
+/** The script with other names for some tables: one map, or none, for each statement. */
+export function withTablesRenamed(
+  script: Script,
+  renamings: readonly (ReadonlyMap<string, string | undefined> | undefined)[],
+): Script {
+  const statements = structuredClone(statementsOf(script));
+  for (const [index, statement] of statements.entries()) {
+    const names = renamings[index];
+    if (names?.size) renameTables(statement, (name) => names.get(name));
+  }
+  return { ...script, ...assembleScript(statements, script.diagnostics) };
 }
 
 function isTable(value: object): value is TableSource {

@@ -25,6 +25,35 @@ const QUERIES = [
   ["postgres", "select (d ->> 'a') || (d ->> 'b') x from t", "t.d#a > q.x", "t.d#b > q.x"],
   ["postgres", "select d::jsonb ->> 'a' x, json_build_object('k', a) y from t", "t.a > q.y#k", "t.d#a > q.x"],
   ["postgres", "select e ->> 'n' n from t, jsonb_array_elements(t.d -> 'rows') e(e)", "t.d#rows.n > q.n"],
+  [
+    "postgres",
+    "select e ->> 'n' n, e.value ->> 'm' m from t, jsonb_array_elements(t.d -> 'rows') e",
+    "t.d#rows.m > q.m",
+    "t.d#rows.n > q.n",
+  ],
+  [
+    "postgres",
+    "select r.a, r.b from t, jsonb_to_recordset(t.d -> 'rows') as r(a int, b text)",
+    "t.d#rows.a > q.a",
+    "t.d#rows.b > q.b",
+  ],
+  [
+    "spark",
+    "select j.x, j.y from t lateral view json_tuple(d, 'A', k) j as x, y",
+    "t.d > q.y",
+    "t.d#a > q.x",
+    "t.k > q.x",
+    "t.k > q.y",
+  ],
+  [
+    "bigquery",
+    "select struct<x int64, y struct<z string>>(a, struct(b as z)) s from t",
+    "t.a > q.s#x",
+    "t.b > q.s#y.z",
+  ],
+  ["snowflake", "select iff(k, d, e):a x from t", "t.d#a > q.x", "t.e#a > q.x", "t.k > q.x"],
+  ["teradata", "select d.JSONExtractValue('$.a.b') x from t", "t.d#a.b > q.x"],
+  ["clickhouse", "select tupleElement(d, 'a') x, simpleJSONExtractInt(e, 'b') y from t", "t.d#a > q.x", "t.e#b > q.y"],
   ["mysql", "select d ->> '$.a.*.b' x, json_extract(d, '$.a', '$.b') y from t", "t.d > q.y", "t.d#a > q.x"],
   [
     "tsql",
@@ -62,7 +91,6 @@ const QUERIES = [
   ["tsql", "declare @j nvarchar(max) select @j = d from t insert q (x) values (json_value(@j, '$.a'))", "t.d#a > q.x"],
   ["bigquery", "select t.s.r[offset(0)].n n, json_value(t.d, t.p) x from t", "t.d > q.x", "t.p > q.x", "t.s#r.n > q.n"],
   ["bigquery", "select array_agg(struct(a, b as c)) r from t", "t.a > q.r#a", "t.b > q.r#c"],
-  ["bigquery", "select struct<x int64>(a) s from t", "t.a > q.s"],
   [
     "bigquery",
     "with c as (select array_agg(struct(a as x, b as y)) r from t) select e.y from c, unnest(c.r) e",

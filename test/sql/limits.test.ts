@@ -118,3 +118,14 @@ test("keeps few of many rows that each call the same function", async () => {
   const { statements } = await readSql(sql, "postgres");
   assert.ok(statements.at(-1).writes[0].query.branches.length < 25);
 });
+
+test("says so where loops are nested too deep to be read again", async () => {
+  const heads = many(40, (n) => `declare @v${n} int while 1 = 1 begin insert t${n} (a) values (@v${n})`, "\n");
+  const ends = many(40, (n) => `select @v${39 - n} = a from s end`, "\n");
+  const { outline, diagnostics } = await readSql(`${heads}\n${ends}`, "tsql");
+  assert.deepEqual(diagnostics, []);
+  assert.match(
+    outline.find(({ untraced }) => untraced).untraced.reason,
+    /^the loops are too long or deep to follow @v/,
+  );
+});

@@ -19,6 +19,8 @@ export interface TraceContext {
   /** The query names these, whether or not their values lead anywhere. */
   named(columns: readonly Column[]): void;
   declaredFields: DeclaredFields;
+  /** The columns of a table that `*` leaves out. */
+  hiddenColumns(table: number): readonly string[] | undefined;
   untraced(gap: Gap, line: number): void;
   /** A column that is named and not there, with the table that should have it if the name says which. */
   missing(column: string, table: number | undefined, line: number): Gap;

@@ -170,9 +170,18 @@ export function resolve(scope: Scope, path: ColumnPath): Resolved | { lacking: S
     const struct = sameName.sureness === Sureness.known ? oneOf(head, sameName) : undefined;
     return struct ? resolvedTo([struct], false, fieldFrom(path, 1)) : { lacking: source, name };
   }
+  const ofBareTable = path.length > 2 ? columnOfBareTable(scope, path) : undefined;
+  if (ofBareTable) return resolvedTo([ofBareTable], true);
   const found = resolveBare(scope, head);
   if (!found || path.length === 1) return found;
   return resolvedTo(found.columns, false, found.plain ? fieldFrom(path, 1) : undefined, found.assumed);
+}
+
+/** `shop.orders.id`, where FROM says only `orders`. It gives way to a column that is known as `shop`. */
+function columnOfBareTable(scope: Scope, path: ColumnPath): Column | undefined {
+  const source = sourceNamed(scope, path.at(-2) ?? "");
+  if (source?.table === undefined || source.aliased || source.name.includes(".")) return undefined;
+  return knownColumn(scope, path[0] ?? "") ? undefined : columnIn([source], path.at(-1) ?? "");
 }
 
 /** The column that hides a variable of this name. */

@@ -255,12 +255,22 @@ function expandStar(frame: Frame, star: Star, used: readonly string[]): readonly
   if (star.pattern !== undefined && !pattern)
     return [unknownColumn(STAR, gapOf("unsupported", `the column pattern ${star.pattern} cannot be matched`))];
   const replacements = (star.replace ?? []).map((output, position) => traceOutput(frame, output, position));
-  const columns = starColumns(frame, star);
+  const all = starColumns(frame, star);
+  const columns = star.withHidden ? all : withoutHidden(frame, all);
   if (star.strict) nameModified(frame, star, columns);
   const result = modified(columns, star, pattern, [...(star.except ?? []), ...used], replacements);
   // A pivot groups by all that it keeps.
   if (star.unused) frame.context.named(result);
   return result;
+}
+
+function withoutHidden({ scope, context }: Frame, columns: readonly Column[]): readonly Column[] {
+  let shown = columns;
+  for (const { table, columns: own } of scope.sources) {
+    const hidden = table === undefined ? undefined : context.hiddenColumns(table);
+    if (hidden?.length) shown = shown.filter((column) => !hidden.includes(column.name) || !own.includes(column));
+  }
+  return shown;
 }
 
 /** `* EXCEPT (a) REPLACE (1 AS b) RENAME (c AS d)` needs `a`, `b` and `c`. */

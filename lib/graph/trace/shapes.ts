@@ -61,6 +61,9 @@ export class Shapes {
 
   readonly fields: DeclaredFields = (table) => this.shape(table).fields;
 
+  readonly hidden = (table: number): string[] | undefined =>
+    this.shape(table).generated?.flatMap(({ name, hidden }) => (hidden ? name : []));
+
   isComplete(table: number): boolean {
     return at(this.states, table).complete;
   }

@@ -163,6 +163,7 @@ function contextFor(step: Step, tracing: Tracing, read: (access: Access) => Rela
     lateralAliases: !sql?.script.noLateralAliases,
     place,
     declaredFields: tracing.shapes.fields,
+    hiddenColumns: tracing.shapes.hidden,
     tableName: (table) => at(tracing.tables, table).name,
     table(name, _line, isTarget) {
       const access =

@@ -18,6 +18,7 @@ import { isLoneQuery, statementTasks } from "../statement-tasks.ts";
 import { describedTables, taggedTables } from "./descriptions.ts";
 import { declareIncludable, missingIncludes } from "./includes.ts";
 import { defineFile, modelName, namesRule } from "./names.ts";
+import { declareTables, withOwnSchemas } from "./own-schema.ts";
 import { readFilled, withPlaceholderGaps, withPlaceholdersFilled } from "./placeholders.ts";
 import { declareRoutines, isLinked, withProjectRoutines, withProjectSynonyms } from "./routines.ts";
 import { type ScriptRecord, sqlDialectOf, sqlFileReader, sqlRecordOf, sqlTextReader } from "./sql-file.ts";
@@ -91,7 +92,10 @@ export const format: Format = {
       return declareBundleFile(file, context);
     }
     declareIncludable(file, context);
-    if ("script" in record) declareRoutines(file, record.script, context);
+    if ("script" in record) {
+      declareRoutines(file, record.script, context);
+      declareTables(record.script, context);
+    }
     if (context.first(TASK_FILES, file)) return;
     const isSpark = !("script" in record) || (record.text !== undefined && bundleLaunches(file, context).length > 0);
     if (isSpark) context.declare(SPARK_FILES, file, true);
@@ -114,7 +118,7 @@ async function defineSqlFile(
   const { placeholders = [] } = record.script;
   const filled =
     source && placeholders.length > 0 && !isFilled ? await readFilled(source, record.script, context) : record.script;
-  const script = await withProjectSynonyms({ file, script: filled, source }, context);
+  const script = await withProjectSynonyms({ file, script: await withOwnSchemas(filled, context), source }, context);
   const model = isLoneQuery(script)
     ? ({ name: modelName(file, context), model: true, mode: "create" } as const)
     : undefined;

@@ -1,7 +1,7 @@
 import { lastPart } from "../../model/names.ts";
 import type { TableMention, Write } from "../../model/script.ts";
 import { STATEMENT_WORDS, words } from "../keywords.ts";
-import { selectAll, tableSource } from "../lowering.ts";
+import { wholeTable } from "../lowering.ts";
 import { mentionOf, nameFromText, readColumnList, readDottedName, readTableName, skipToComma } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { readQuery, startsAnyQuery } from "../queries/query.ts";
@@ -95,7 +95,7 @@ function copy(p: Parser, source: TableMention, target: TableMention, mode: "crea
   p.write({
     ...targetOf(p, target, mode),
     ...(byName && { byName, dropsExtra: true }),
-    query: selectAll(tableSource(source)),
+    query: wholeTable(source),
   });
 }
 
@@ -134,7 +134,7 @@ function readMove(p: Parser, table: TableMention): boolean {
 /** A temporary table stays temporary. */
 function rename(p: Parser, table: TableMention): void {
   const temporary = p.reading.temporaries?.delete(table.name);
-  p.write({ ...targetOf(p, renamed(p, table), "create", temporary), query: selectAll(tableSource(table)) });
+  p.write({ ...targetOf(p, renamed(p, table), "create", temporary), query: wholeTable(table) });
   if (temporary) p.statement.drops = [table.name];
 }
 

@@ -110,6 +110,11 @@ export function readColumn(p: Parser, definition: Definition, ends?: (at: number
     if (word === "comment" && p.tokens.kinds[at + 1] === Kind.String)
       definition.comments.push([name, unquote(p.tokens.slice(at + 1), p.syntax)]);
     if (at > p.at) for (const tag of tagsAt(p, at)) definition.tags.push([name, tag]);
+    const hides = p.syntax.engines
+      ? /^(?:materialized|alias|ephemeral)$/.test(word)
+      : /^(?:invisible|hidden)$/.test(word);
+    const last = definition.generated.at(-1);
+    if (isGenerated && hides && last) last.hidden = true;
     if (isGenerated) continue;
     const computed =
       word === "as"
@@ -122,7 +127,7 @@ export function readColumn(p: Parser, definition: Definition, ends?: (at: number
       computed ||
       /^(?:rowversion|virtual|ephemeral|invisible|hidden)$/.test(word) ||
       (word === "identity" && p.wordAt(at - 1) !== "as");
-    if (isGenerated) definition.generated.push({ name, computed });
+    if (isGenerated) definition.generated.push({ name, computed, ...(hides && { hidden: true }) });
   }
 }
 

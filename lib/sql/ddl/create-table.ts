@@ -1,7 +1,8 @@
+import { qualifierPart } from "../../model/names.ts";
 import type { Query } from "../../model/query.ts";
 import type { TableMention, Write } from "../../model/script.ts";
 import { skipTableOptions } from "../from/sources.ts";
-import { constantOutput, nameOf, selectAll, selectOf, tableSource } from "../lowering.ts";
+import { constantOutput, nameOf, selectAll, selectOf, tableSource, wholeTable } from "../lowering.ts";
 import { pathName, readTableName } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { readQuery, startsAnyQuery, startsSubquery } from "../queries/query.ts";
@@ -32,6 +33,10 @@ export function readCreateTable(p: Parser, modifiers: ReadonlySet<string>): void
   if (temporary && p.syntax.temporarySchema === "session" && !table.name.includes("."))
     table.name = `session.${table.name}`;
   const write: Write = targetOf(p, table, "declare", temporary);
+  if (temporary && modifiers.has("global") && p.syntax.lastingGlobalTemporaries)
+    p.reading.lastingDefinitions.push(write);
+  const schema = isView && p.syntax.ownSchemaFirst ? qualifierPart(table.name) : undefined;
+  if (schema) p.statement.schema = schema;
   if (isView) write.type = "VIEW";
   else if (modifiers.has("streaming") || modifiers.has("incremental")) write.type = "STREAMING_TABLE";
 
@@ -173,7 +178,7 @@ function readColumns(write: Write, { columns, generated, fields, like }: Definit
   else {
     write.mode = likeMode(write);
     const added = columns.map((name) => constantOutput(name, "NULL", line));
-    write.query = selectOf(like.map(tableSource), [{ star: true, line }, ...added]);
+    write.query = selectOf(like.map(tableSource), [{ star: true, line, withHidden: true }, ...added]);
   }
 }
 
@@ -182,7 +187,7 @@ const likeMode = ({ temporary }: Write): Write["mode"] => (temporary ? "declare"
 
 function copyFrom(write: Write, table: TableMention): void {
   write.mode = "create";
-  write.query = selectAll(tableSource(table));
+  write.query = wholeTable(table);
 }
 
 function readRows(p: Parser, write: Write, query: Query): void {

@@ -3,7 +3,7 @@ import type { Output } from "../../model/query.ts";
 import type { TableMention, Write } from "../../model/script.ts";
 import { Unreadable } from "../cursor.ts";
 import { readOutput } from "../expressions/expression.ts";
-import { selectAll, selectOf, tableSource } from "../lowering.ts";
+import { selectOf, wholeTable } from "../lowering.ts";
 import { mentionOf, readTableName } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { Kind } from "../tokens.ts";
@@ -48,7 +48,7 @@ export function noteHistoryTable(p: Parser, table: TableMention, first: number):
     if (word === "history_table" ? p.wordAt(at + 1) !== "=" : word !== "history" || p.wordAt(at - 1) !== "use")
       continue;
     p.moveTo(at + 2);
-    const query = selectAll(tableSource(mentionOf(table)));
+    const query = wholeTable(mentionOf(table));
     p.followUps.push({ ...targetOf(p, readTableName(p), "insert"), byName: true, dropsExtra: true, query });
     p.moveTo(end);
   }

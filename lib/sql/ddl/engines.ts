@@ -1,6 +1,6 @@
 import type { TableMention, Write } from "../../model/script.ts";
 import { readEngineTable } from "../from/engines.ts";
-import { columnOutput, selectAll, selectOf, tableSource } from "../lowering.ts";
+import { columnOutput, selectOf, tableSource, wholeTable } from "../lowering.ts";
 import { nameFromText, pathName, readTableName } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { declareNamed } from "../routines/definition.ts";
@@ -12,7 +12,7 @@ import { readDefinition } from "./columns.ts";
 /** The table has the rows of `source`, under its own columns if it lists them. */
 function standFor(write: Write, source: TableMention): void {
   const outputs = write.columns?.map((name) => columnOutput([name], source.line));
-  write.query = outputs ? selectOf([tableSource(source)], outputs) : selectAll(tableSource(source));
+  write.query = outputs ? selectOf([tableSource(source)], outputs) : wholeTable(source);
   write.mode = "create";
   delete write.generated;
 }

@@ -1,8 +1,8 @@
 import { lastPart } from "../../model/names.ts";
+import { qualified } from "../../model/namespace.ts";
 import { readTableName } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { unquote } from "../quoting.ts";
-import { qualified } from "../scripts/namespace.ts";
 import { skipStatement } from "../scripts/skipping.ts";
 import { Kind } from "../tokens.ts";
 

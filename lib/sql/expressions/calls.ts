@@ -12,7 +12,7 @@ import { keywordArgument } from "./keyword-arguments.ts";
 import { readLambda } from "./lambdas.ts";
 import { readBareSubquery } from "./operands.ts";
 import { readStar } from "./stars.ts";
-import { carriersOfCall, type Part, STRUCTURE_FUNCTIONS, valueStart } from "./structure.ts";
+import { carriersOfCall, type Part, placedAt, STRUCTURE_FUNCTIONS, valueStart } from "./structure.ts";
 import type { Terms } from "./terms.ts";
 import { readType } from "./types.ts";
 import { readOver, readSortItems } from "./windows.ts";
@@ -30,16 +30,21 @@ const OPTION_WORDS = words(`
   by ref content boolean mode natural language query expansion deterministic preserve strip whitespace indent no
   rename add fields encoding utf8 utf16 utf32 not`);
 
+/** `STRUCT<a INT>(x)`: its first token, and the names that its type gives the arguments. */
+interface TypedStruct {
+  first: number;
+  members: string[];
+}
+
 /** From the opening parenthesis of a call to the end of its FILTER, WITHIN GROUP and OVER clauses. */
-export function readCall(p: Parser, terms: Terms, name: string): number {
+export function readCall(p: Parser, terms: Terms, name: string, typed?: TypedStruct): number {
   const mark = p.enter();
   const { colonEnds, inEnds, unitEnds } = terms;
   terms.colonEnds = name.startsWith("json") && name.includes("object") && !p.syntax.stages;
   terms.inEnds = name === "position";
   terms.unitEnds = false;
   const keyword = keywordArgument(p, name);
-  // The type in `STRUCT<a INT>(x)` names the fields.
-  const parts: Part[] | undefined = STRUCTURE_FUNCTIONS.has(name) && p.peek(-1) === name ? [] : undefined;
+  const parts: Part[] | undefined = typed || (STRUCTURE_FUNCTIONS.has(name) && p.peek(-1) === name) ? [] : undefined;
   const callStart = p.at - (p.peek(-2) === "." ? 3 : 1);
   const refs = terms.refs.length;
   const subqueries = terms.subqueries?.length;
@@ -73,7 +78,13 @@ export function readCall(p: Parser, terms: Terms, name: string): number {
     fingerprint = mix(fingerprint, readCall(p, terms, name));
   if (p.kind === Kind.Word) fingerprint = readCallClauses(p, terms, fingerprint);
   if (!CASTS.has(name)) terms.enclose(name, refs, subqueries, stars);
-  if (parts) terms.carry(callStart, p.at, carriersOfCall(p, terms, name, parts));
+  if (parts && typed)
+    terms.carry(
+      typed.first,
+      p.at,
+      parts.flatMap((part, index) => placedAt(typed.members[index], part)),
+    );
+  else if (parts) terms.carry(callStart, p.at, carriersOfCall(p, terms, name, parts));
   terms.name = columnName;
   p.leave(mark);
   return fingerprint;

@@ -1,3 +1,4 @@
+import { fieldsOfType, topFields } from "../../model/struct-types.ts";
 import { COLUMN, hashOf, mix, mixWord, STAR, SUBQUERY } from "../fingerprint.ts";
 import { CONSTANTS, LITERAL_TYPES, RESERVED, words } from "../keywords.ts";
 import { nameFromText, readColumnList, readDottedName } from "../names.ts";
@@ -199,8 +200,12 @@ function readConstructor(p: Parser, terms: Terms): number | undefined {
   if (next !== "<" || (word === "range" && !/^(?:date|datetime|timestamp)>$/.test(p.peek(2) + p.peek(3))))
     return undefined;
   if (word === "map") return undefined;
+  const first = p.at;
   const fingerprint = mix(p.takeFingerprint(), skipAngles(p));
-  return mix(fingerprint, p.is("(") ? readCall(p, terms, word) : readValue(p, terms));
+  if (!p.is("(")) return mix(fingerprint, readValue(p, terms));
+  const type = Array.from({ length: p.at - first }, (_, offset) => p.nameAt(first + offset));
+  const typed = word === "struct" ? { first, members: topFields(fieldsOfType(type)) } : undefined;
+  return mix(fingerprint, readCall(p, terms, word, typed));
 }
 
 function readComputedColumn(p: Parser, terms: Terms): number {

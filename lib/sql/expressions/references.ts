@@ -6,6 +6,7 @@ import { Kind } from "../tokens.ts";
 import { startsAttributes } from "./attributes.ts";
 import { readCall } from "./calls.ts";
 import { readStar } from "./stars.ts";
+import { readKeyOf } from "./structure.ts";
 import type { Terms } from "./terms.ts";
 
 /** A column, `t.*`, a lambda's parameter, a variable or a call. */
@@ -44,7 +45,7 @@ function addReference(p: Parser, terms: Terms, path: string[]): number {
   terms.name = undefined;
   if (parameter >= 0) return mixWord(mix(PARAMETER, parameter), path.slice(1).join("."));
   if (path.length > 1 && /^(?:next|curr)val$/.test(path[path.length - 1] ?? "")) return hashOf(path.join("."));
-  if (p.block.variables.size === 0 || (p.syntax.colonVariables && p.queryDepth > 0 && path.length === 1)) {
+  if (p.block.variables.size === 0 || (p.queryDepth > 0 && path.length === 1 && needsColon(p))) {
     return addColumnOrConstant(p, terms, path);
   }
   const mayBeColumn = path.length === 1 && p.queryDepth > 0 && !p.syntax.variablesHideColumns;
@@ -53,6 +54,10 @@ function addReference(p: Parser, terms: Terms, path: string[]): number {
     addColumnOrConstant(p, terms, path)
   );
 }
+
+/** A function whose body is no block of statements names its parameters with no colon. */
+const needsColon = ({ syntax, block, reading }: Parser): boolean =>
+  syntax.colonVariables && (block.open > 0 || reading.routines.frame?.routine.kind !== "function");
 
 /** PL/pgSQL has these without declaring them. */
 const IMPLICIT_VARIABLES =
@@ -84,6 +89,25 @@ export function addColumn(terms: Terms, path: string[]): number {
 const METHODS =
   /^(?:value|query|exist|nodes|tostring|getlevel|getancestor|isdescendantof|st(?:distance|astext|area|intersects|contains|buffer|length))$/;
 
+/** Teradata's, which take a path. */
+const JSON_METHODS = /^jsonextract(?:value|largevalue)?$/;
+
+function isFilled({ block: { variables } }: Parser, name: string): boolean {
+  const variable = variables.size > 0 ? variables.get(name) : undefined;
+  return variable !== undefined && (variable.holders.length > 0 || variable.hasFields === true);
+}
+
+/** Whether the call of `name` after the dotted `path` is on a value, and not in a schema or a package. */
+function isMethodOf(p: Parser, path: string[], name: string): boolean {
+  const [head = ""] = path;
+  if (p.syntax.methodCalls) return !/^(?:main|pg_catalog)$/.test(head);
+  if (METHODS.test(name) || (p.syntax.attributes && JSON_METHODS.test(name))) return true;
+  if (!p.syntax.fieldsNeedAlias && !p.syntax.attributes) return false;
+  // `rows.exists(i)` and its kin say nothing of the values.
+  if (isFilled(p, head)) return !/^(?:exists|next|prior|count|first|last)$/.test(name);
+  return p.queryDepth > 0 && path.length > 1 && namesSource(p, [head, name]);
+}
+
 /** PL/SQL's `rows(i).amount`. */
 function readElement(p: Parser, terms: Terms, name: string): number {
   p.skipParentheses();
@@ -93,15 +117,16 @@ function readElement(p: Parser, terms: Terms, name: string): number {
 function readQualifiedCall(p: Parser, terms: Terms, path: string[]): number {
   const name = path.pop() ?? "";
   if (path.length === 0) {
-    const isCollection = p.block.variables.size > 0 && p.block.variables.get(name)?.holders.length;
-    return isCollection
+    return isFilled(p, name)
       ? readElement(p, terms, name)
       : (readFunctionCall(p, terms, name, name) ?? readCall(p, terms, name));
   }
   const own = readFunctionCall(p, terms, `${path.join(".")}.${name}`, `.${name}`);
   if (own !== undefined) return mix(hashOf(path.join(".")), own);
-  const isMethod = p.syntax.methodCalls ? !/^(?:main|pg_catalog)$/.test(path[0] ?? "") : METHODS.test(name);
+  const isMethod = isMethodOf(p, path, name);
   const receiver = isMethod ? addReference(p, terms, path) : hashOf(path.join("."));
+  if (receiver === COLUMN && JSON_METHODS.test(name) && p.peek(2) === ")")
+    readKeyOf(p, terms, [{ ref: terms.refs.length - 1, into: undefined, intact: true }], p.at + 1);
   // `SAFE.DATE_TRUNC` is the built-in function, and `udf.date_trunc` is not.
   const isBuiltIn = isMethod || path[0] === "safe" || path[0] === "pg_catalog";
   return mix(receiver, readCall(p, terms, isBuiltIn ? name : `.${name}`));

@@ -72,13 +72,17 @@ const TAKE_KEYS = words(`
 const TAKE_PATH = words(`
   json_value json_query json_extract json_extract_scalar json_extract_string json_extract_array json_query_array
   json_value_array json_extract_string_array get_json_object get_path get get_ignore_case variant_get try_variant_get
-  jsonb_path_query jsonb_path_query_first element_at try_element_at struct_extract jsonextract simplejsonextractstring`);
+  jsonb_path_query jsonb_path_query_first element_at try_element_at struct_extract jsonextract tupleelement
+  simplejsonextractstring simplejsonextractint simplejsonextractuint simplejsonextractfloat simplejsonextractbool
+  simplejsonextractraw`);
 /** The value is the first argument, in another encoding or among others of its kind. */
 const KEEP_FIRST = words(`
   parse_json try_parse_json safe_parse_json json_parse from_json to_json to_jsonb to_json_string to_variant to_object
   to_array json_unquote any_value array_agg json_agg jsonb_agg collect_list collect_set max_by min_by first_value last_value
   explode explode_outer unnest json_array_elements jsonb_array_elements`);
 const KEEP_ALL = words("coalesce ifnull nvl array array_construct");
+/** The value is one of the arguments after the first. */
+const CHOOSE = words("if iff iif nvl2");
 const BUILD_FROM_PAIRS = words(
   "named_struct object_construct object_construct_keep_null json_build_object jsonb_build_object json_object",
 );
@@ -86,7 +90,9 @@ const BUILD_FROM_NAMES = words("struct struct_pack");
 const CASTS = words("cast try_cast safe_cast");
 
 export const STRUCTURE_FUNCTIONS: ReadonlySet<string> = new Set(
-  [TAKE_KEYS, TAKE_PATH, KEEP_FIRST, KEEP_ALL, BUILD_FROM_PAIRS, BUILD_FROM_NAMES, CASTS].flatMap((set) => [...set]),
+  [TAKE_KEYS, TAKE_PATH, KEEP_FIRST, KEEP_ALL, CHOOSE, BUILD_FROM_PAIRS, BUILD_FROM_NAMES, CASTS].flatMap((set) => [
+    ...set,
+  ]),
 );
 
 /** All that a part mentions, as it stands under `key` of a new value. */
@@ -128,6 +134,7 @@ export function carriersOfCall(p: Cursor, terms: Terms, name: string, parts: rea
   const [subject, ...others] = parts;
   if (!subject) return [];
   if (KEEP_ALL.has(name)) return parts.flatMap(({ carriers }) => carriers);
+  if (CHOOSE.has(name)) return others.flatMap(({ carriers }) => carriers);
   if (BUILD_FROM_PAIRS.has(name)) return builtFromPairs(p, parts);
   if (BUILD_FROM_NAMES.has(name)) return parts.flatMap((part) => placedAt(memberName(p, terms, part), part));
   if (CASTS.has(name)) return keepsFields(p, subject.end + 1) ? subject.carriers : [];

@@ -1,6 +1,6 @@
 import type { Output, Projection, Source } from "../../model/query.ts";
 import { readArgument, readArgumentTail } from "../expressions/calls.ts";
-import { readKeyOf, valueStart } from "../expressions/structure.ts";
+import { readKeyOf, stringAt, valueStart } from "../expressions/structure.ts";
 import { type Carrier, Terms } from "../expressions/terms.ts";
 import { hashOf, mix } from "../fingerprint.ts";
 import { AFTER_TABLE, words } from "../keywords.ts";
@@ -24,11 +24,16 @@ export interface Generator {
   /** The call as the part of a JSON document from which its listed columns are taken, and where each is in that. */
   document?: Output;
   paths?: ReadonlyMap<string, DocumentPath>;
+  /** The keys that `json_tuple` lists, one for each column. */
+  keys?: (string | undefined)[];
 }
 
 const GIVE_ELEMENTS = words(`
   unnest explode explode_outer posexplode posexplode_outer inline inline_outer flatten json_array_elements
   jsonb_array_elements variant_explode variant_explode_outer`);
+
+/** Each of their columns is a key of their first argument. */
+const SPLIT_DOCUMENTS = /^(?:openjson|json_tuple|jsonb?_to_record(?:set)?)$/;
 
 export function readGenerator(p: Parser): Generator {
   const mark = p.enter();
@@ -40,6 +45,7 @@ export function readGenerator(p: Parser): Generator {
   // T-SQL's `doc.nodes('/a')` is a method of a column.
   if (name === "nodes" && path.length > 1) all.refs.push(path.slice(0, -1));
   const parts: [Terms, number, readonly Carrier[]][] = [];
+  const keys: (string | undefined)[] = [];
   let isNested = false;
   let fingerprint = hashOf(name);
   p.expect("(");
@@ -49,6 +55,7 @@ export function readGenerator(p: Parser): Generator {
     const label = first > p.at ? p.word : "";
     const value = readArgument(p, terms, name, parts.length);
     const carriers = terms.carriersIn(first, p.at);
+    if (name === "json_tuple" && parts.length > 0) keys.push(p.at === first + 1 ? stringAt(p, first) : undefined);
     const [input] = parts;
     // Snowflake's `FLATTEN(input => doc, path => 'a', recursive => true)`, and `OPENJSON(doc, '$.a')`
     if (
@@ -72,8 +79,8 @@ export function readGenerator(p: Parser): Generator {
   }));
   for (const output of outputs) all.add(output);
   const element = GIVE_ELEMENTS.has(name) && !isNested ? all.computed(text, fingerprint, parts[0]?.[2]) : undefined;
-  const document = name === "openjson" ? all.computed(text, fingerprint, parts[0]?.[2]) : undefined;
-  return { name, value: all.computed(text, fingerprint), arguments: outputs, element, document };
+  const document = SPLIT_DOCUMENTS.test(name) ? all.computed(text, fingerprint, parts[0]?.[2]) : undefined;
+  return { name, value: all.computed(text, fingerprint), arguments: outputs, element, document, keys };
 }
 
 /** The generator's columns: those named, else those that it is known to have, else a star. */
@@ -88,7 +95,7 @@ export function columnsOf(p: Parser, generator: Generator, names: string[] | und
   const outputs: Projection[] = all.map((column, index) => ({
     ...(element && index === elementColumn(name, all)
       ? element
-      : (listedValue(generator, column) ?? columnValue(generator, index, all.length))),
+      : (listedValue(generator, column, index) ?? columnValue(generator, index, all.length))),
     name: column,
   }));
   if (names === undefined && MAY_HAVE_MORE.has(name))
@@ -98,8 +105,9 @@ export function columnsOf(p: Parser, generator: Generator, names: string[] | und
   return outputs;
 }
 
-function listedValue({ document, paths }: Generator, column: string): Output | undefined {
-  const path = paths?.get(column);
+function listedValue({ name, document, paths, keys }: Generator, column: string, index: number): Output | undefined {
+  const key = name.includes("_to_record") ? column : keys?.[index];
+  const path = key === undefined ? paths?.get(column) : { field: key.toLowerCase(), exact: true };
   return document && path && valueAt(document, path);
 }
 

@@ -1,3 +1,4 @@
+import { gapOf } from "../../model/gap.ts";
 import type { Output, Projection, QuerySource, Source } from "../../model/query.ts";
 import { readExpression } from "../expressions/expression.ts";
 import { Terms } from "../expressions/terms.ts";
@@ -7,6 +8,7 @@ import { nameFromText, pathName, readColumnList, readTableAlias, readTableName }
 import type { Parser } from "../parser.ts";
 import { readFunctionRows } from "../routines/functions.ts";
 import { fieldsInText } from "../schema-text.ts";
+import { readKnownText } from "../scripts/known-text.ts";
 import { Kind } from "../tokens.ts";
 import { documentPaths } from "./document-columns.ts";
 import { columnsOf, type Generator, readGenerator } from "./generators.ts";
@@ -89,6 +91,16 @@ function readStoredRows(p: Parser): Source | undefined {
   while (p.kind === Kind.String && p.peekKind() !== Kind.Operator) {
     tables.push(tableSource(isFile ? pathName(p.string(), line) : nameFromText(p.string(), line)));
     if (!isList || !p.take(",")) break;
+  }
+  if (tables.length === 0 && !isFile && p.block.variables.has(p.word)) {
+    const name = p.word;
+    const text = readKnownText(p);
+    const gap = gapOf("run-time", `the table that ${name} names is known only at run time`, name);
+    tables.push(
+      text === undefined
+        ? querySource({ kind: "opaque", line, from: [], gap }, line)
+        : tableSource(nameFromText(text, line)),
+    );
   }
   if (tables.length === 0 && (isFile ? p.word.startsWith("@") && p.syntax.stages : p.isName()))
     tables.push(tableSource(readTableName(p)));
@@ -247,6 +259,15 @@ function generatedSource(p: Parser, generator: Generator, listed: string[] | und
       { star: true, line: value.line, value, lastResort: true },
     ];
   } else outputs = columnsOf(p, generator, names);
+  // In PostgreSQL the alias of a function of one column names that column too.
+  if (
+    names === undefined &&
+    alias !== undefined &&
+    generator.element &&
+    /^jsonb?_array/.test(name) &&
+    /^\w+$/.test(alias)
+  )
+    outputs.push({ star: true, line: value.line, value: generator.element, lastResort: true, pattern: `^${alias}$` });
   if (offset !== undefined) outputs.push({ ...value, name: offset });
   return lateralSource(outputs, value.line, alias);
 }

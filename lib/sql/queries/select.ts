@@ -36,7 +36,8 @@ export function readSelect(p: Parser): Select {
   if (--p.selects === 0 && p.awaitingSources.length > 0)
     for (const waiting of p.awaitingSources.splice(0)) waiting.from = structuredClone(select.from);
   if (p.block.variables.size > 0) addRecordSources(p, select);
-  if (p.syntax.implicitTables && p.queryDepth === 1) addImplicitTables(select, [], false);
+  if (p.syntax.implicitTables && p.queryDepth === (p.wordAt(p.statementStart) === "insert" ? 2 : 1))
+    addImplicitTables(select, [], false);
   if (p.syntax.aliasesFirst || p.innerAliases.length > aliases) {
     readQueryTail(p, select);
     const named = p.syntax.aliasesFirst ? [...p.namedExpressions, ...outputAliases(select)] : [];

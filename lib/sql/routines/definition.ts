@@ -1,4 +1,5 @@
 import { lastPart } from "../../model/names.ts";
+import { qualified } from "../../model/namespace.ts";
 import type { Routine } from "../../model/routine.ts";
 import { readDefinition } from "../ddl/columns.ts";
 import { readOutput } from "../expressions/expression.ts";
@@ -8,13 +9,14 @@ import { readColumnList, readTableName } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { Block } from "../scripts/block.ts";
 import { declareTableVariable } from "../scripts/declarations.ts";
-import { qualified, withOwnSearchPath } from "../scripts/namespace.ts";
+import { withOwnSearchPath } from "../scripts/namespace.ts";
 import { parserOfString } from "../scripts/quoted-sql.ts";
 import { readStatements } from "../scripts/script.ts";
 import { skipStatement } from "../scripts/skipping.ts";
 import { declareVariable, noteReads } from "../scripts/variables.ts";
 import { Kind } from "../tokens.ts";
 import type { Frame } from "./frames.ts";
+import { borrowSpecification } from "./packages.ts";
 import { bindParameters, readParameters } from "./parameters.ts";
 import { readReturned } from "./results.ts";
 
@@ -27,7 +29,8 @@ export function readRoutine(p: Parser): void {
   const kind = p.is("type") ? "package" : p.word;
   const first = p.at;
   p.next();
-  p.take("body");
+  const isBody = p.take("body");
+  const isSpecification = kind === "package" && !isBody;
   p.takeAll("if", "not", "exists");
   const { name } = readTableName(p);
   const outer = p.block;
@@ -38,9 +41,11 @@ export function readRoutine(p: Parser): void {
   if (outer.declaring) p.block.inherit(outer);
   p.block.qualifiers.add(lastPart(name));
   const isProcedure = kind.startsWith("proc") || (kind === "macro" && p.syntax.abbreviations);
-  const frame = p.invoked ?? routines.define(p, isProcedure ? "procedure" : "function", name, first, parent);
+  const definedKind = isSpecification ? "package" : isProcedure ? "procedure" : "function";
+  const frame = p.invoked ?? routines.define(p, definedKind, name, first, parent);
   p.invoked = undefined;
   frame.block = p.block;
+  if (isBody) borrowSpecification(p, name);
   frame.parameters = readParameters(p, kind === "macro" && p.syntax.abbreviations ? ":" : "");
 
   const language = languageOf(p);
@@ -49,7 +54,7 @@ export function readRoutine(p: Parser): void {
     p.untraced("unsupported", `the procedure ${name} is written in ${language}`, language);
   const introduced = skipToBody(p, frame);
   // A package's specification only announces its routines.
-  if (!frame.binding && kind !== "package" && (!p.atEnd() || !isSql)) declare(p, frame, isSql ? undefined : language);
+  if (!frame.binding && !isBody && (!p.atEnd() || !isSql)) declare(p, frame, isSql ? undefined : language);
   bindParameters(p, frame);
   if (p.statement.writes) p.flushStatement();
   if (kind === "macro" && p.is("(") && p.after(p.at) === p.at + 1) {

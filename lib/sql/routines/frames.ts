@@ -2,13 +2,13 @@
 
 import { redactSource } from "../../model/credentials/redact.ts";
 import { gapOf } from "../../model/gap.ts";
-import { lastPart } from "../../model/names.ts";
+import { lastPart, qualifierPart } from "../../model/names.ts";
+import { qualified } from "../../model/namespace.ts";
 import type { Dialect } from "../../model/options.ts";
 import type { Call, DeclaredRoutine, Namespace, Routine, RoutineLibrary } from "../../model/routine.ts";
 import type { ParsedStatement } from "../../model/script.ts";
 import type { Parser } from "../parser.ts";
 import type { Block } from "../scripts/block.ts";
-import { qualified } from "../scripts/namespace.ts";
 import type { Variable } from "../scripts/variables.ts";
 import type { Invocation } from "./invoke.ts";
 import type { Parameter } from "./parameters.ts";
@@ -49,6 +49,7 @@ export interface Origin {
 }
 
 const MAX_PRELUDE = 20_000;
+const MAX_CALL_DEPTH = 24;
 
 export const keyOf = ({ name, line }: Pick<Routine, "name" | "line">): string => `${name} ${line}`;
 
@@ -67,7 +68,7 @@ export class Routines {
   /** The last parts of the routines to read at every call, because their own writes are wanted. */
   readonly sought: ReadonlySet<string>;
   /** Characters of routines that calls may still read. */
-  budget = 2_000_000;
+  private budget = 2_000_000;
   /** Why a call was not followed, if one was past a limit. */
   overLimit: string | undefined;
   /** The file being read, and the names of built-in functions that it defines again. */
@@ -75,7 +76,7 @@ export class Routines {
   readonly redefines = new Set<string>();
   frame: Frame | undefined;
   private readonly open: Definition[] = [];
-  private trigger: { p: Parser; block: Block; key: string } | undefined;
+  private trigger: { p: Parser; block: Block; key: string; table: string } | undefined;
 
   constructor(dialect: Dialect, library?: RoutineLibrary, sought: ReadonlySet<string> = new Set(), file?: string) {
     this.file = file;
@@ -95,9 +96,17 @@ export class Routines {
     return definition ? keyOf(definition.routine) : this.trigger?.key;
   }
 
+  /** The schema of the routine or trigger that is being read, where its name has one. */
+  get schema(): string | undefined {
+    const routine = this.frame?.routine;
+    const name = routine?.parent?.name ?? routine?.name ?? this.trigger?.table;
+    return name === undefined ? undefined : qualifierPart(name);
+  }
+
   /** The block of `p` is the body of a trigger on `table`. */
   enterTrigger(p: Parser, table: string): void {
-    if (!this.isInCall) this.trigger = { p, block: p.block, key: keyOf({ name: table, line: p.statement.line }) };
+    if (!this.isInCall)
+      this.trigger = { p, block: p.block, table, key: keyOf({ name: table, line: p.statement.line }) };
   }
 
   /** Starts the frame of a routine whose first word is the token `first`. `parent` is the one that declares it. */
@@ -133,6 +142,14 @@ export class Routines {
     this.open.push(definition);
     this.frame = definition;
     return definition;
+  }
+
+  /** Says whether the limits let `routine` be read once more from here, and counts it if so. */
+  afford(routine: Routine): boolean {
+    this.budget -= routine.text.length + (routine.parent?.text.length ?? 0) + 100;
+    if (this.budget >= 0 && chainOf(this.frame).length < MAX_CALL_DEPTH) return true;
+    this.overLimit ??= `the call of ${routine.name} is past the limit on calls that one file may lead to`;
+    return false;
   }
 
   /** Offers a routine to callers. */

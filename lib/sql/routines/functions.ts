@@ -1,4 +1,5 @@
 import { gapOf } from "../../model/gap.ts";
+import { qualified } from "../../model/namespace.ts";
 import type { Output, Query, Select, Source } from "../../model/query.ts";
 import type { DeclaredRoutine, Routine } from "../../model/routine.ts";
 import { assembleScript } from "../assemble.ts";
@@ -9,7 +10,6 @@ import { constantOutput, querySource, selectAll, selectOf, tableSource } from ".
 import { readTableName } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { moveToLine, renameTables } from "../renaming.ts";
-import { qualified } from "../scripts/namespace.ts";
 import { heldValue, holdApart, OUTER_ROW } from "../scripts/variables.ts";
 import { type Argument, bound, passesRows, readArguments } from "./arguments.ts";
 import { isBuiltInFunction } from "./built-ins.ts";

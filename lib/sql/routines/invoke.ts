@@ -10,8 +10,6 @@ import { Block } from "../scripts/block.ts";
 import { readStatements } from "../scripts/script.ts";
 import { type Binding, chainOf, type Frame } from "./frames.ts";
 
-const MAX_CALL_DEPTH = 24;
-
 /** A frame that has been read, and the statements that it gave. */
 export interface Invocation {
   frame: Frame;
@@ -30,12 +28,7 @@ export function invoke(p: Parser, routine: DeclaredRoutine, binding: Binding): I
   const chain = chainOf(caller);
   if (chain.some((frame) => frame.routine.name === routine.name && frame.routine.line === routine.line))
     return undefined;
-  routines.budget -= routine.text.length + (routine.parent?.text.length ?? 0) + 100;
-  if (routines.budget < 0 || chain.length >= MAX_CALL_DEPTH) {
-    const reason = `the call of ${routine.name} is past the limit on calls that one file may lead to`;
-    routines.overLimit ??= reason;
-    return undefined;
-  }
+  if (!routines.afford(routine)) return undefined;
 
   const frame: Frame = { routine, binding, caller, parameters: [], results: [] };
   const [start, faults] = [statements.length, diagnostics.length];
@@ -58,9 +51,14 @@ export function invoke(p: Parser, routine: DeclaredRoutine, binding: Binding): I
   return invocation;
 }
 
-function parserOf(p: Parser, { dialect }: DeclaredRoutine, { text, line }: { text: string; line: number }): Parser {
+export function parserOf(
+  p: Parser,
+  { dialect }: DeclaredRoutine,
+  { text, line }: { text: string; line: number },
+): Parser {
   const syntax = syntaxOf(dialect);
   p.reading.quotedBudget += text.length * 4;
+  p.reading.loopBudget += text.length;
   return new Parser(lexWindow(`create ${text}`, syntax, line), syntax, p.reading);
 }
 

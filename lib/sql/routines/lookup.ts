@@ -1,7 +1,7 @@
 import { lastPart } from "../../model/names.ts";
+import { qualified } from "../../model/namespace.ts";
 import type { DeclaredRoutine, Namespace, Routine, RoutineLibrary } from "../../model/routine.ts";
 import type { Parser } from "../parser.ts";
-import { qualified } from "../scripts/namespace.ts";
 import { callOf } from "./frames.ts";
 
 const DEFAULT_SCHEMAS = ["dbo", "public", "main", "default"];

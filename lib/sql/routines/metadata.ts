@@ -1,7 +1,8 @@
 /** Statements and system procedures that move no rows. Some give a table or a column its description. */
+
+import { qualified } from "../../model/namespace.ts";
 import { nameFromText, readTableName } from "../names.ts";
 import type { Parser } from "../parser.ts";
-import { qualified } from "../scripts/namespace.ts";
 import { skipStatement } from "../scripts/skipping.ts";
 import { Kind } from "../tokens.ts";
 import { readProcedureArguments } from "./arguments.ts";

@@ -1,10 +1,10 @@
 import { lastPart } from "../../model/names.ts";
+import { qualified } from "../../model/namespace.ts";
 import type { Query } from "../../model/query.ts";
 import type { DeclaredRoutine } from "../../model/routine.ts";
 import { selectAll, tableSource } from "../lowering.ts";
 import { readTableName } from "../names.ts";
 import type { Parser } from "../parser.ts";
-import { qualified } from "../scripts/namespace.ts";
 import { assignedFields } from "../scripts/records.ts";
 import { skipStatement } from "../scripts/skipping.ts";
 import { assignHolders, assignVariables, noteReads, readVariableNames } from "../scripts/variables.ts";

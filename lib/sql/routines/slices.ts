@@ -1,9 +1,10 @@
 /** What is kept of the statements that calls have read: each side keeps its own, and what fills the temporary tables they read. */
+
+import { qualified } from "../../model/namespace.ts";
 import { type ParsedStatement, type Script, statementsOf } from "../../model/script.ts";
 import { assembleScript, readsOf } from "../assemble.ts";
 import type { Reading } from "../parser.ts";
 import { moveToLine, renameTables } from "../renaming.ts";
-import { qualified } from "../scripts/namespace.ts";
 import { callOf, type Frame } from "./frames.ts";
 
 export interface Kept {
@@ -42,8 +43,8 @@ export class Slicer {
       // An INSERT takes its columns from the table's definition.
       for (const { name, mode } of writes ?? [])
         if (this.temporaries.has(name) && mode !== "create" && mode !== "declare") needed.add(name);
-      const { line, ctes, recursive, untraced } = original;
-      const statement = isOwn ? original : { line, ctes, recursive, untraced, writes };
+      const { line, schema, ctes, recursive, untraced } = original;
+      const statement = isOwn ? original : { line, schema, ctes, recursive, untraced, writes };
       kept.push({ statement, original, isOwn });
     }
     return kept.reverse();

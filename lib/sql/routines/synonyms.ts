@@ -1,9 +1,8 @@
 import { lastPart } from "../../model/names.ts";
+import { namespaceAfter, qualified } from "../../model/namespace.ts";
 import type { Namespace, RoutineLibrary } from "../../model/routine.ts";
-import { isChange, type Script, statementsOf } from "../../model/script.ts";
-import { assembleScript } from "../assemble.ts";
-import { renameTables } from "../renaming.ts";
-import { namespaceAfter, qualified } from "../scripts/namespace.ts";
+import { isChange, type Script } from "../../model/script.ts";
+import { withTablesRenamed } from "../renaming.ts";
 
 const MAX_HOPS = 8;
 
@@ -34,11 +33,5 @@ export function throughSynonyms(script: Script, library: Pick<RoutineLibrary, "s
     if (use) namespace = namespaceAfter(namespace, use);
     return [...names.values()].some(Boolean) ? names : undefined;
   });
-  if (!renamings.some(Boolean)) return script;
-  const statements = structuredClone(statementsOf(script));
-  for (const [index, statement] of statements.entries()) {
-    const names = renamings[index];
-    if (names) renameTables(statement, (name) => names.get(name));
-  }
-  return { ...script, ...assembleScript(statements, script.diagnostics) };
+  return renamings.some(Boolean) ? withTablesRenamed(script, renamings) : script;
 }

@@ -1,4 +1,5 @@
 import type { Write } from "../../model/script.ts";
+import type { Loop } from "./loops.ts";
 import type { Variable } from "./variables.ts";
 
 /** What is known inside one batch or routine. */
@@ -33,6 +34,8 @@ export class Block {
   declaring = false;
   /** After a branch or a loop, an assignment may not have run, so it adds to a variable's sources. */
   branched = false;
+  /** The loops that are open, innermost last. */
+  readonly loops: Loop[] = [];
   /** The variables that the next statement's result goes to: `n := (CALL p())`. */
   awaitingResult: string[] | undefined;
   /** Counts each ELSE and its kin. */

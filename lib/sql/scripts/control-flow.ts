@@ -1,11 +1,12 @@
-/** Branches and loops are not followed: their heads are read and dropped, and the statements inside read in order. */
+/** The heads of branches and loops are read and dropped, and the statements inside read in order. */
 import { readOutput } from "../expressions/expression.ts";
 import { words } from "../keywords.ts";
 import type { Parser } from "../parser.ts";
 import { readQuery, startsAnyQuery } from "../queries/query.ts";
 import { noteResult, readReturned, readReturnedValue } from "../routines/results.ts";
 import { Kind } from "../tokens.ts";
-import { readCursorQuery, readLoopCursor } from "./cursors.ts";
+import { readCursorQuery, readLoopCursor, startsLoopCursor } from "./cursors.ts";
+import { beginLoop, repeatLoop } from "./loops.ts";
 import { readExecute, readExecutedQuery } from "./quoted-sql.ts";
 import { endsSkipping, skipStatement } from "./skipping.ts";
 import { declareVariable, holdRows, noteReads, readAssignedValue } from "./variables.ts";
@@ -13,6 +14,7 @@ import { declareVariable, holdRows, noteReads, readAssignedValue } from "./varia
 const TRANSACTIONS = words(
   "transaction tran work distributed deferred immediate exclusive isolation read name dialog conversation",
 );
+const LOOP_ENDINGS = words("loop while for repeat");
 const ENDINGS = words("if loop while for repeat case try catch");
 
 export function readBegin(p: Parser): void {
@@ -37,6 +39,9 @@ export function readEnd(p: Parser): void {
   if (/^(?:before|after|instead)$/.test(p.word) && p.isName(1)) while (!p.atEnd()) p.skip();
   const closesControl =
     ENDINGS.has(p.word) && !(p.syntax.optionalSemicolons && /^(?:if|while)$/.test(p.word) && p.peek() !== ";");
+  const loop = p.block.loops.at(-1);
+  const closesLoop = closesControl ? LOOP_ENDINGS.has(p.word) : loop?.endsAtOpen === p.block.open;
+  if (closesLoop && repeatLoop(p)) return;
   if (closesControl) {
     const isLast = p.block.isOneStatement && p.is("if") && --p.block.openIfs === 0;
     if (isLast) p.block = p.block.outer ?? p.block;
@@ -50,10 +55,16 @@ export function readEnd(p: Parser): void {
 /** IF, ELSIF, WHILE, UNTIL and CASE, up to the first statement that they guard. */
 export function readCondition(p: Parser): void {
   if (p.is("if") && p.block.isOneStatement) p.block.openIfs++;
+  const isLoop = p.is("while");
   p.next();
   if (!p.is("when")) noteReads(p, readOutput(p));
-  if (!p.take("then") && !p.take("do")) p.take("loop");
+  const hasOpener = p.take("then") || p.take("do") || p.take("loop");
   branch(p);
+  if (isLoop && hasOpener) beginLoop(p);
+  else if (isLoop && p.is("begin") && p.peek() !== "try" && !TRANSACTIONS.has(p.peek())) {
+    readBegin(p);
+    beginLoop(p, p.block.open);
+  }
 }
 
 /** An arm of a CASE statement, or a handler: `WHEN no_data_found THEN`. */
@@ -70,8 +81,10 @@ export function readArm(p: Parser): void {
 
 /** ELSE, LOOP, REPEAT and EXCEPTION. */
 export function readBranchWord(p: Parser): void {
+  const isLoop = LOOP_ENDINGS.has(p.word);
   p.next();
   branch(p);
+  if (isLoop) beginLoop(p);
 }
 
 function branch(p: Parser): void {
@@ -87,13 +100,13 @@ export function readFor(p: Parser): void {
   declareVariable(p, name);
   if (!p.take("in")) p.take("as");
   if (p.peek() === "cursor" && p.peek(2) === "for") p.next(3);
-  const holdsRows = p.block.variables.get(p.word)?.holders.length && p.peek() !== ".";
   if (startsAnyQuery(p) || p.is("execute")) readCursorQuery(p, name);
   else if (p.take("array")) readAssignedValue(p, name);
-  else if (holdsRows && !isForAll && p.isName()) readLoopCursor(p, name);
+  else if (!isForAll && startsLoopCursor(p)) readLoopCursor(p, name);
   while (!p.take("loop") && !p.take("do") && !(isForAll && /^(?:insert|update|delete|merge|execute)$/.test(p.word)))
     p.skip();
   branch(p);
+  if (!isForAll) beginLoop(p);
 }
 
 export function readReturn(p: Parser): void {

@@ -1,10 +1,14 @@
+import { gapOf } from "../../model/gap.ts";
+import { lastPart } from "../../model/names.ts";
 import type { Output } from "../../model/query.ts";
 import type { ParsedStatement } from "../../model/script.ts";
 import { readOutput } from "../expressions/expression.ts";
 import { selectAll, tableSource } from "../lowering.ts";
-import { readColumnList } from "../names.ts";
+import { readColumnList, readDottedName } from "../names.ts";
 import { Parser } from "../parser.ts";
 import { readQuery, startsAnyQuery } from "../queries/query.ts";
+import { moveToLine } from "../renaming.ts";
+import { cursorOfPackage } from "../routines/packages.ts";
 import { Kind, type Tokens } from "../tokens.ts";
 import { readKnownText } from "./known-text.ts";
 import { queryOfText } from "./quoted-sql.ts";
@@ -13,6 +17,7 @@ import {
   assignValue,
   assignVariables,
   declareVariable,
+  type Holder,
   holdRows,
   readVariableName,
   readVariableNames,
@@ -24,6 +29,8 @@ export interface DeclaredCursor {
   queryAt: number;
   parameters: string[];
   declaration: ParsedStatement;
+  /** It is from a package's specification, which may be in another file. */
+  isBorrowed?: true;
 }
 
 /** Declares a cursor's parameters, and gives the function that brings back the variables which they hide. */
@@ -70,11 +77,44 @@ export function readCursorQuery(p: Parser, name: string): void {
   }
 }
 
+/** `c`, `@c`, or a package's `pk.c`. */
+function readCursorName(p: Parser): string {
+  if (!p.isName() || p.peek() !== ".") return readVariableName(p);
+  const { variables, qualifiers } = p.block;
+  const name = readDottedName(p).join(".");
+  if (qualifiers.has(p.peek(-3)) && variables.has(lastPart(name))) return lastPart(name);
+  const cursor = variables.has(name) ? undefined : cursorOfPackage(p, name);
+  if (cursor) variables.set(name, cursor);
+  return name;
+}
+
+/** What a cursor's rows are kept in. */
+function holdersOf(p: Parser, name: string): Holder[] {
+  const variable = p.block.variables.get(name);
+  if (variable === undefined) {
+    const gap = gapOf("missing-code", `the declaration of the cursor ${name} was not found`, name);
+    const table = holdRows(p, name, { kind: "opaque", line: p.line(), from: [], gap });
+    p.flushStatement();
+    return [{ table }];
+  }
+  // Another routine of its package has opened it.
+  if (variable.cursor && variable.holders.length === 0) open(p, name);
+  return p.block.variables.get(name)?.holders ?? [];
+}
+
+/** After `FOR r IN`: whether a name, with or without arguments, is all that comes before the body. */
+export function startsLoopCursor(p: Parser): boolean {
+  let offset = 0;
+  while (p.isName(offset) && p.peek(offset + 1) === ".") offset += 2;
+  const end = p.at + offset + 1;
+  return p.isName(offset) && /^(?:loop|do)$/.test(p.wordAt(p.wordAt(end) === "(" ? p.after(end) : end));
+}
+
 /** `FOR r IN c(1) LOOP` */
 export function readLoopCursor(p: Parser, record: string): void {
-  const cursor = p.name();
+  const cursor = readCursorName(p);
   open(p, cursor);
-  declareVariable(p, record, ...(p.block.variables.get(cursor)?.holders ?? []));
+  declareVariable(p, record, ...holdersOf(p, cursor));
 }
 
 /** Binds the arguments that come next, and reads the cursor's query again. */
@@ -101,6 +141,7 @@ function open(p: Parser, name: string): void {
   again.beginStatement();
   const table = holdRows(again, name, readQuery(again));
   p.spend(again.at - queryAt);
+  if (cursor.isBorrowed) moveToLine(again.statement, p.statement.line);
   again.flushStatement();
   // What the declaration held is now read by nothing.
   if (declaration.writes?.length === 1) declaration.writes = [];
@@ -111,7 +152,7 @@ function open(p: Parser, name: string): void {
 /** `OPEN c(1)` and `OPEN c FOR SELECT …` */
 export function readOpen(p: Parser): void {
   p.next();
-  const name = p.isName() || p.kind === Kind.Variable || p.is(":") ? readVariableName(p) : "";
+  const name = p.isName() || p.kind === Kind.Variable || p.is(":") ? readCursorName(p) : "";
   while (p.take("no") || p.take("scroll"));
   if (p.take("for")) readCursorQuery(p, name);
   else open(p, name);
@@ -122,12 +163,15 @@ export function readOpen(p: Parser): void {
 export function readFetch(p: Parser): void {
   const line = p.line();
   p.next();
-  let holders: { table: string }[] = [];
-  while (!p.atEnd() && !p.is("into") && !(holders.length > 0 && !p.is("bulk") && !p.is("collect"))) {
-    holders = p.block.variables.get(p.word)?.holders ?? holders;
-    p.skip();
-  }
+  const from = [0, 1, 2, 3].find((offset) => /^(?:from|in|into|;)$/.test(p.peek(offset))) ?? 0;
+  if (/^(?:from|in)$/.test(p.peek(from))) p.next(from + 1);
+  if (/^(?:next|first|global)$/.test(p.word) && !/^(?:into|bulk|;)$/.test(p.peek())) p.next();
+  const name = readCursorName(p);
+  p.takeAll("bulk", "collect");
+  // Db2's `FOR 10 ROWS`
+  if (p.is("for") && p.peek(2) === "rows") p.next(3);
   if (p.take("into")) {
+    const holders = holdersOf(p, name);
     const names = readVariableNames(p);
     const [only, ...others] = holders.map(({ table }) => selectAll(tableSource({ name: table, line })));
     if (only) assignVariables(p, names, others.length > 0 ? { kind: "set", branches: [only, ...others] } : only);

@@ -1,22 +1,8 @@
-import type { Namespace } from "../../model/routine.ts";
 import { readDottedName, readTableName } from "../names.ts";
 import type { Parser } from "../parser.ts";
 import { Kind } from "../tokens.ts";
 import { readKnownText } from "./known-text.ts";
 import { skipStatement } from "./skipping.ts";
-
-/** A new catalog has its own default schema. */
-export function namespaceAfter(before: Namespace | undefined, use: Namespace): Namespace {
-  return {
-    catalog: use.catalog ?? before?.catalog,
-    schemas: use.schemas ?? (use.catalog ? undefined : before?.schemas),
-  };
-}
-
-export function qualified(name: string, { catalog, schemas }: Namespace = {}): string {
-  const inSchema = schemas?.[0] && !name.includes(".") ? `${schemas[0]}.${name}` : name;
-  return catalog && inSchema.split(".").length === 2 ? `${catalog}.${inSchema}` : inSchema;
-}
 
 const SCHEMA_SETTINGS = /^(?:search_path|schema|current_schema|sqlid|database|@@dataset_id)$/;
 const CATALOG_SETTINGS = /^(?:catalog|@@dataset_project_id)$/;

@@ -3,7 +3,9 @@ import type { Output, Query, Select } from "../../model/query.ts";
 import { constantOutput, qualifierOf, querySource, selectOf } from "../lowering.ts";
 import { readColumnList } from "../names.ts";
 import type { Parser } from "../parser.ts";
+import { recordsOfPackage } from "../routines/packages.ts";
 import { targetOf } from "../writes/target.ts";
+import { noteReadInLoops } from "./loops.ts";
 import { skipStatement } from "./skipping.ts";
 import { heldValue, type Variable } from "./variables.ts";
 
@@ -24,7 +26,9 @@ export function readTypeDeclaration(p: Parser): void {
 export function noteRecordType(p: Parser, name: string): void {
   const type = p.peek(-1);
   const { records } = p.block;
-  if (records.has(type) || /^(?:record|rowtype|resultset)$/.test(type)) records.set(name, records.get(type));
+  const isOfPackage = p.syntax.fieldsNeedAlias && p.peek(-2) === "." && !p.block.qualifiers.has(p.peek(-3));
+  const types = (isOfPackage && recordsOfPackage(p, p.peek(-3))) || records;
+  if (types.has(type) || /^(?:record|rowtype|resultset)$/.test(type)) records.set(name, types.get(type));
 }
 
 /** The fields of a record that have been assigned on their own. Each is a variable named `r.field`. */
@@ -39,6 +43,7 @@ export function assignedFields(p: Pick<Parser, "block">, record: string): [strin
 /** A record as a query, and whether its columns are in no order of their own. Nothing, if nothing filled it. */
 function recordRows(p: Parser, record: string): { query: Query; byName?: true } | undefined {
   const line = p.line();
+  noteReadInLoops(p.block, record);
   const holders = p.block.variables.get(record)?.holders ?? [];
   const fields = assignedFields(p, record).map(([name, field]): Output => {
     const subqueries = field.holders.map((holder) => heldValue(holder, undefined, line));

@@ -21,6 +21,11 @@ export class Repeats {
     return this.size > this.maxSize;
   }
 
+  /** Call it when statements that were admitted are taken back. */
+  forget(): void {
+    this.firsts.clear();
+  }
+
   /** Says whether the statement is new. If it is not, the first of its kind takes on its fingerprint. */
   admit(statement: ParsedStatement, mayRepeat: boolean): boolean {
     let fingerprint = 0;

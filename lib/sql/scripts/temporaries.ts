@@ -1,13 +1,14 @@
 import { gapOf } from "../../model/gap.ts";
 import { lastPart } from "../../model/names.ts";
+import { qualified } from "../../model/namespace.ts";
 import type { Output } from "../../model/query.ts";
 import type { TableMention, Write } from "../../model/script.ts";
+import { readsOf } from "../assemble.ts";
 import { noteComputed } from "../ddl/derived.ts";
 import { selectAll, tableSource } from "../lowering.ts";
 import type { TableName } from "../names.ts";
-import type { Parser } from "../parser.ts";
+import type { Parser, Reading } from "../parser.ts";
 import type { Block } from "./block.ts";
-import { qualified } from "./namespace.ts";
 
 /** A temporary table's definition, and the arm of an IF that it stands in. */
 export interface Temporary {
@@ -49,6 +50,20 @@ export function emptyTemporary(p: Parser, { name, line }: TableMention): boolean
     noteComputed(p, defined, computed);
   }
   return defined !== undefined;
+}
+
+/** A global temporary table that the text only defines is one that other files fill and read, so they must see its columns. */
+export function shareUnusedDefinitions({ lastingDefinitions, statements }: Reading): void {
+  if (lastingDefinitions.length === 0) return;
+  const used = new Set(
+    statements.flatMap((statement) =>
+      [
+        ...readsOf(statement),
+        ...(statement.writes ?? []).filter(({ mode }) => mode !== "declare" && mode !== "alter"),
+      ].map(({ name }) => name),
+    ),
+  );
+  for (const definition of lastingDefinitions) if (!used.has(definition.name)) delete definition.temporary;
 }
 
 const ALWAYS_TEMPORARY = /^(?:_session\.|pg_temp\w*\.|tempdb\.(?:dbo)?\.(?=#))/;

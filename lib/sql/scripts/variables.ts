@@ -10,6 +10,7 @@ import { Kind } from "../tokens.ts";
 import type { Block } from "./block.ts";
 import type { DeclaredCursor } from "./cursors.ts";
 import { readKnownText } from "./known-text.ts";
+import { noteReadInLoops } from "./loops.ts";
 import { assignedFields, writeTriggerRow } from "./records.ts";
 
 /** Where a value is kept: a temporary table's column, or with no column its whole row. */
@@ -51,6 +52,7 @@ export function heldValue({ table, column }: Holder, field: string | undefined, 
 /** If `path` starts with a variable: adds what was assigned to it as subqueries, and gives its fingerprint. */
 export function useVariable(p: Parser, terms: Terms, path: string[]): number | undefined {
   const [name = "", field] = path;
+  noteReadInLoops(p.block, name);
   const own = field === undefined ? undefined : p.block.variables.get(`${name}.${field}`);
   if (own) return addHeld(p, terms, name, own.holders, undefined);
   if (field !== undefined && isQualifiedVariable(p, path)) return useVariable(p, terms, path.slice(1));
@@ -88,6 +90,7 @@ export function useVariableOrColumn(p: Parser, terms: Terms, name: string): numb
   const variable = p.block.variables.get(name);
   if (variable === undefined || variable.cursor) return undefined;
   noteRead(p, name, variable);
+  noteReadInLoops(p.block, name);
   const { holders } = variable;
   const values = holders.map((holder) => heldValue(holder, undefined, p.line()));
   for (const value of values.length > 0 ? values : [selectOf([], [])]) terms.addSubquery({ ...value, variable: name });

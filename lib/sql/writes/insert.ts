@@ -111,6 +111,8 @@ export function readInsert(p: Parser, returning: Returning): Select {
   returning.read(p);
   p.write(write);
   if (p.is("exec") || p.is("execute")) {
+    // `EXEC @status = p`
+    if (p.peek(2) === "=") p.next(2);
     write.query = readExecutedQuery(p);
     if (
       write.query === undefined &&

@@ -1,0 +1,54 @@
+/** In some engines a bare name in a view, routine or trigger means the table of that object's schema, if there is one. */
+import { topic } from "../../engine/topic.ts";
+import { lastPart } from "../../model/names.ts";
+import { namespaceAfter, qualified } from "../../model/namespace.ts";
+import type { Namespace } from "../../model/routine.ts";
+import type { Script, StatementOutline } from "../../model/script.ts";
+import type { FormatContext, Questions } from "../format.ts";
+
+/** By schema and name. */
+const DEFINED_TABLES = topic<true>("sql.tables");
+
+const keyOf = (name: string): string => name.split(".").slice(-2).join(".");
+
+function definedTables({ outline, ownSchemaFirst }: Script): Set<string> {
+  const keys = new Set<string>();
+  let namespace: Namespace | undefined;
+  for (const { writes, use } of ownSchemaFirst ? outline : []) {
+    for (const { name, mode, temporary, path } of writes)
+      if ((mode === "create" || mode === "declare") && !temporary && !path) keys.add(keyOf(qualified(name, namespace)));
+    if (use) namespace = namespaceAfter(namespace, use);
+  }
+  return keys;
+}
+
+export function declareTables(script: Script, context: FormatContext): void {
+  for (const key of definedTables(script)) if (key.includes(".")) context.declare(DEFINED_TABLES, key, true);
+}
+
+/** The script with each such name qualified, where a file of the project defines that table. */
+export async function withOwnSchemas(script: Script, questions: Questions): Promise<Script> {
+  if (!script.ownSchemaFirst) return script;
+  const temporaries = new Set(
+    script.outline.flatMap(({ writes }) => writes.flatMap((w) => (w.temporary ? w.name : []))),
+  );
+  const candidatesOf = ({ schema, reads, writes }: StatementOutline): string[] =>
+    schema === undefined
+      ? []
+      : [...reads, ...writes].flatMap(({ name, path }) =>
+          path || name.includes(".") || temporaries.has(name) ? [] : `${schema}.${name}`,
+        );
+  const candidates = script.outline.map(candidatesOf);
+  const keys = new Set(candidates.flat().map(keyOf));
+  if (keys.size === 0) return script;
+  await questions.prefetch(DEFINED_TABLES, keys);
+  // A computation is not shown its own facts.
+  const own = definedTables(script);
+  const known = new Set([...keys].filter((key) => own.has(key) || questions.first(DEFINED_TABLES, key)));
+  if (known.size === 0) return script;
+  const { withTablesRenamed } = await import("../../sql/renaming.ts");
+  const renamings = candidates.map(
+    (names) => new Map(names.filter((name) => known.has(keyOf(name))).map((name) => [lastPart(name), name])),
+  );
+  return withTablesRenamed(script, renamings);
+}
