@@ -43,7 +43,7 @@ export interface Write extends WriteTarget {
   lastColumns?: string[];
   /** `COPY t (a, b) FROM 'file'`: each listed column gets an edge, although the source's columns are not known. */
   expandsStar?: true;
-  /** A declaration's identity and computed columns, which an INSERT with no column list passes over. `*` leaves out the hidden. */
+  /** A declaration's identity and computed columns, which an INSERT with no column list passes over. `*` leaves out those that are `hidden`. */
   generated?: { name: string; computed: boolean; hidden?: true }[];
   /** What the types of its listed or added columns declare, each path from its column on: `address.city`. */
   fields?: string[];

@@ -93,10 +93,10 @@ export interface Syntax {
   looseCommas: boolean;
   /** What a one-part name after USE is. */
   use: "schema" | "catalog";
-  /** A view, routine or trigger looks for a table in its own schema first. */
-  ownSchemaFirst: boolean;
+  /** What looks for a table in its own schema first. A trigger is as a routine. */
+  ownSchemaFirst: readonly ("view" | "routine" | "dynamic SQL")[];
   /** The definition of a GLOBAL TEMPORARY table outlives the session. */
-  lastingGlobalTemporaries: boolean;
+  keepsTemporaryDefinitions: boolean;
   /** `ALTER TABLE s.a RENAME TO b` leaves the table in `s`. */
   renameKeepsSchema: boolean;
   /** The schema of temporary tables, where a real one could have that name. With `session`, they are always qualified. */
@@ -172,8 +172,8 @@ const STANDARD: Syntax = {
   variablesHideColumns: false,
   looseCommas: false,
   use: "schema",
-  ownSchemaFirst: false,
-  lastingGlobalTemporaries: false,
+  ownSchemaFirst: [],
+  keepsTemporaryDefinitions: false,
   renameKeepsSchema: true,
   temporarySchema: undefined,
   keywords: NONE,
@@ -240,7 +240,7 @@ const MYSQL: Partial<Syntax> = {
   renameKeepsSchema: false,
   definitionsMatchByName: true,
   variablesHideColumns: true,
-  ownSchemaFirst: true,
+  ownSchemaFirst: ["routine", "dynamic SQL"],
   looseCommas: true,
   grammar: "mysql",
   ownGrammar: true,
@@ -288,7 +288,7 @@ const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
     declareSections: true,
     colonVariables: true,
     flows: true,
-    ownSchemaFirst: true,
+    ownSchemaFirst: ["view"],
     use: "catalog",
     renameKeepsSchema: false,
   },
@@ -348,14 +348,14 @@ const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
     updatableCtes: true,
     optionalSemicolons: true,
     use: "catalog",
-    ownSchemaFirst: true,
+    ownSchemaFirst: ["view", "routine"],
     grammar: "transactsql",
     ownGrammar: true,
   },
   oracle: {
     fieldsNeedAlias: true,
-    ownSchemaFirst: true,
-    lastingGlobalTemporaries: true,
+    ownSchemaFirst: ["view", "routine", "dynamic SQL"],
+    keepsTemporaryDefinitions: true,
     clients: ["sqlplus"],
     ampersands: "sqlplus",
     looseCommas: true,
@@ -414,7 +414,7 @@ const DIFFERENCES: Record<Dialect, Partial<Syntax>> = {
     attributes: true,
     implicitTables: true,
     bareValues: true,
-    lastingGlobalTemporaries: true,
+    keepsTemporaryDefinitions: true,
   },
 };
 

@@ -22,4 +22,4 @@ export const LARGE_TEXT = 256 * 1024;
 /** Characters of JSON that one text's statements may come to on a server, or where the text is inside another file. */
 export const MAX_KEPT = 8_000_000;
 /** Tokens of loops that may be read again, beyond one for each character of the text. Each level of nesting may double them. */
-export const SPARE_LOOP_TOKENS = 20_000;
+export const SPARE_LOOP_TOKENS = 100_000;

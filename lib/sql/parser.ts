@@ -46,8 +46,8 @@ export interface Reading {
   /** The names of prepared statements, which are traced where they are prepared. */
   prepared?: Set<string>;
   routines: Routines;
-  /** Temporary tables whose definition stays in the database, for other scripts to use. */
-  lastingDefinitions: Write[];
+  /** The definitions of global temporary tables, where those stay in the database for other scripts to use. */
+  globalTemporaries: Write[];
   descriptions: Description[];
   columnTags: ColumnTag[];
   placeholders: Placeholder[];
@@ -146,10 +146,15 @@ export class Parser extends Cursor {
     if (repeats && !repeats.admit(statement, frame === undefined)) return;
     const routine = routines.enclosing;
     if (routine) statement.routine = routine;
-    const schema = this.syntax.ownSchemaFirst ? routines.schema : undefined;
-    if (schema) statement.schema ??= schema;
+    const schema = this.syntax.ownSchemaFirst.includes(this.quoting > 0 ? "dynamic SQL" : "routine") && routines.schema;
+    if (schema && !this.runsAsCaller()) statement.schema ??= schema;
     statements.push(statement);
     if (frame || library) routines.origins.set(statement, { frame, namespace });
+  }
+
+  /** Oracle's `AUTHID CURRENT_USER` */
+  private runsAsCaller(): boolean {
+    return this.syntax.fieldsNeedAlias && this.mentions("authid\\s+current_user");
   }
 
   /** Reads this text as a part of the statement of `outer`, whose string it is: a fault is placed at that string. */

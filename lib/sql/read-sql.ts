@@ -15,7 +15,7 @@ import { Routines } from "./routines/frames.ts";
 import { noteTraits } from "./routines/traits.ts";
 import { Repeats } from "./scripts/repeats.ts";
 import { readStatements } from "./scripts/script.ts";
-import { shareUnusedDefinitions } from "./scripts/temporaries.ts";
+import { makeUnusedGlobalsLasting } from "./scripts/temporaries.ts";
 
 /**
  * The edge record of some SQL, with the calls of its own routines followed. What cannot be read gives a diagnostic.
@@ -37,7 +37,7 @@ export async function readSql(text: string, dialect: Dialect = "generic", isBoun
   if (reading.placeholders.length > 0) script.placeholders = reading.placeholders;
   if (syntaxOf(dialect).insertsFillAll) script.insertsFillAll = true;
   if (syntaxOf(dialect).renamesDuplicates) script.renamesDuplicates = true;
-  if (syntaxOf(dialect).ownSchemaFirst) script.ownSchemaFirst = true;
+  if (syntaxOf(dialect).ownSchemaFirst.length > 0) script.ownSchemaFirst = true;
   if (calls.size > 0) script.calls = [...calls.values()];
   if (reading.columnTags.length > 0) script.columnTags = reading.columnTags;
   if (reading.descriptions.length > 0)
@@ -82,7 +82,7 @@ async function readText(
     statements: [],
     diagnostics: [],
     refusals: [],
-    lastingDefinitions: [],
+    globalTemporaries: [],
     descriptions: [],
     columnTags: [],
     placeholders: [],
@@ -97,7 +97,7 @@ async function readText(
   if (/\blanguage\s+yaml\b/i.test(text)) reading.readMetricView = (await import("./ddl/metric-view.ts")).readMetricView;
   const tokens = lexWindow(withVariables(text, syntax), syntax);
   readStatements(new Parser(tokens, syntax, reading));
-  shareUnusedDefinitions(reading);
+  makeUnusedGlobalsLasting(reading);
   if (reading.refusals.length === 0) tokens.release();
   else await (await import("./grammars/recover-tables.ts")).recoverTables(reading.refusals);
   return reading;

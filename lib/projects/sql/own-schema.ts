@@ -26,23 +26,26 @@ export function declareTables(script: Script, context: FormatContext): void {
   for (const key of definedTables(script)) if (key.includes(".")) context.declare(DEFINED_TABLES, key, true);
 }
 
-/** The script with each such name qualified, where a file of the project defines that table. */
+/** The script with those bare names qualified whose table a file of the project defines. */
 export async function withOwnSchemas(script: Script, questions: Questions): Promise<Script> {
   if (!script.ownSchemaFirst) return script;
   const temporaries = new Set(
     script.outline.flatMap(({ writes }) => writes.flatMap((w) => (w.temporary ? w.name : []))),
   );
-  const candidatesOf = ({ schema, reads, writes }: StatementOutline): string[] =>
-    schema === undefined
-      ? []
-      : [...reads, ...writes].flatMap(({ name, path }) =>
-          path || name.includes(".") || temporaries.has(name) ? [] : `${schema}.${name}`,
-        );
+  const candidatesOf = ({ schema, reads, writes }: StatementOutline): string[] => {
+    // Scripts mean these by a bare name too, so only `defaultSchema` may complete it, for all of them at once.
+    if (schema === undefined || /^(?:dbo|public)$/.test(lastPart(schema))) return [];
+    // `CREATE VIEW rpt.orders AS SELECT * FROM orders` does not read itself.
+    const view = writes.find(({ type }) => type === "VIEW")?.name;
+    return [...reads, ...writes].flatMap(({ name, path }) =>
+      path || name.includes(".") || temporaries.has(name) || `${schema}.${name}` === view ? [] : `${schema}.${name}`,
+    );
+  };
   const candidates = script.outline.map(candidatesOf);
   const keys = new Set(candidates.flat().map(keyOf));
   if (keys.size === 0) return script;
   await questions.prefetch(DEFINED_TABLES, keys);
-  // A computation is not shown its own facts.
+  // The answers leave out what this file declared.
   const own = definedTables(script);
   const known = new Set([...keys].filter((key) => own.has(key) || questions.first(DEFINED_TABLES, key)));
   if (known.size === 0) return script;

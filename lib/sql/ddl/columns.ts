@@ -110,6 +110,8 @@ export function readColumn(p: Parser, definition: Definition, ends?: (at: number
     if (word === "comment" && p.tokens.kinds[at + 1] === Kind.String)
       definition.comments.push([name, unquote(p.tokens.slice(at + 1), p.syntax)]);
     if (at > p.at) for (const tag of tagsAt(p, at)) definition.tags.push([name, tag]);
+    // In `DEFAULT alias` and `REFERENCES hidden` it is a name.
+    if (/^(?:default|references|constraint|collate|\.)$/.test(p.wordAt(at - 1)) && word !== "as") continue;
     const hides = p.syntax.engines
       ? /^(?:materialized|alias|ephemeral)$/.test(word)
       : /^(?:invisible|hidden)$/.test(word);

@@ -33,9 +33,9 @@ export function readCreateTable(p: Parser, modifiers: ReadonlySet<string>): void
   if (temporary && p.syntax.temporarySchema === "session" && !table.name.includes("."))
     table.name = `session.${table.name}`;
   const write: Write = targetOf(p, table, "declare", temporary);
-  if (temporary && modifiers.has("global") && p.syntax.lastingGlobalTemporaries)
-    p.reading.lastingDefinitions.push(write);
-  const schema = isView && p.syntax.ownSchemaFirst ? qualifierPart(table.name) : undefined;
+  if (temporary && modifiers.has("global") && p.syntax.keepsTemporaryDefinitions)
+    p.reading.globalTemporaries.push(write);
+  const schema = isView && p.syntax.ownSchemaFirst.includes("view") ? qualifierPart(table.name) : undefined;
   if (schema) p.statement.schema = schema;
   if (isView) write.type = "VIEW";
   else if (modifiers.has("streaming") || modifiers.has("incremental")) write.type = "STREAMING_TABLE";

@@ -45,7 +45,7 @@ function addReference(p: Parser, terms: Terms, path: string[]): number {
   terms.name = undefined;
   if (parameter >= 0) return mixWord(mix(PARAMETER, parameter), path.slice(1).join("."));
   if (path.length > 1 && /^(?:next|curr)val$/.test(path[path.length - 1] ?? "")) return hashOf(path.join("."));
-  if (p.block.variables.size === 0 || (p.queryDepth > 0 && path.length === 1 && needsColon(p))) {
+  if (p.block.variables.size === 0 || (p.queryDepth > 0 && path.length === 1 && variablesNeedColon(p))) {
     return addColumnOrConstant(p, terms, path);
   }
   const mayBeColumn = path.length === 1 && p.queryDepth > 0 && !p.syntax.variablesHideColumns;
@@ -55,8 +55,8 @@ function addReference(p: Parser, terms: Terms, path: string[]): number {
   );
 }
 
-/** A function whose body is no block of statements names its parameters with no colon. */
-const needsColon = ({ syntax, block, reading }: Parser): boolean =>
+/** Snowflake's queries write a variable as `:x`, but for a function whose body is one query or expression. */
+const variablesNeedColon = ({ syntax, block, reading }: Parser): boolean =>
   syntax.colonVariables && (block.open > 0 || reading.routines.frame?.routine.kind !== "function");
 
 /** PL/pgSQL has these without declaring them. */
@@ -92,7 +92,7 @@ const METHODS =
 /** Teradata's, which take a path. */
 const JSON_METHODS = /^jsonextract(?:value|largevalue)?$/;
 
-function isFilled({ block: { variables } }: Parser, name: string): boolean {
+function holdsTableData({ block: { variables } }: Parser, name: string): boolean {
   const variable = variables.size > 0 ? variables.get(name) : undefined;
   return variable !== undefined && (variable.holders.length > 0 || variable.hasFields === true);
 }
@@ -104,8 +104,10 @@ function isMethodOf(p: Parser, path: string[], name: string): boolean {
   if (METHODS.test(name) || (p.syntax.attributes && JSON_METHODS.test(name))) return true;
   if (!p.syntax.fieldsNeedAlias && !p.syntax.attributes) return false;
   // `rows.exists(i)` and its kin say nothing of the values.
-  if (isFilled(p, head)) return !/^(?:exists|next|prior|count|first|last)$/.test(name);
-  return p.queryDepth > 0 && path.length > 1 && namesSource(p, [head, name]);
+  if (holdsTableData(p, head)) return !/^(?:exists|next|prior|count|first|last)$/.test(name);
+  // `sales.util.f(x)` may be a package's function although a source is called `sales`.
+  const looksLikeMethod = p.peek() === ")" || /^(?:get\w+|extract|existsnode|transform)$/.test(name);
+  return looksLikeMethod && p.queryDepth > 0 && path.length > 1 && namesSource(p, [head, name]);
 }
 
 /** PL/SQL's `rows(i).amount`. */
@@ -117,7 +119,7 @@ function readElement(p: Parser, terms: Terms, name: string): number {
 function readQualifiedCall(p: Parser, terms: Terms, path: string[]): number {
   const name = path.pop() ?? "";
   if (path.length === 0) {
-    return isFilled(p, name)
+    return holdsTableData(p, name)
       ? readElement(p, terms, name)
       : (readFunctionCall(p, terms, name, name) ?? readCall(p, terms, name));
   }

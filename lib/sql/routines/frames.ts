@@ -11,6 +11,7 @@ import type { Parser } from "../parser.ts";
 import type { Block } from "../scripts/block.ts";
 import type { Variable } from "../scripts/variables.ts";
 import type { Invocation } from "./invoke.ts";
+import type { Specification } from "./packages.ts";
 import type { Parameter } from "./parameters.ts";
 import { shareAssignments } from "./shared-variables.ts";
 
@@ -63,6 +64,7 @@ export class Routines {
   readonly invoked: Frame[] = [];
   /** The results of the functions that have been read, by what they were given. */
   readonly results = new Map<string, Invocation>();
+  readonly specifications = new Map<string, Specification | undefined>();
   readonly dialect: Dialect;
   readonly library: RoutineLibrary | undefined;
   /** The last parts of the routines to read at every call, because their own writes are wanted. */
@@ -144,8 +146,8 @@ export class Routines {
     return definition;
   }
 
-  /** Says whether the limits let `routine` be read once more from here, and counts it if so. */
-  afford(routine: Routine): boolean {
+  /** Counts one more reading of `routine` from here, and says whether that is within the limits. */
+  chargeReading(routine: Routine): boolean {
     this.budget -= routine.text.length + (routine.parent?.text.length ?? 0) + 100;
     if (this.budget >= 0 && chainOf(this.frame).length < MAX_CALL_DEPTH) return true;
     this.overLimit ??= `the call of ${routine.name} is past the limit on calls that one file may lead to`;

@@ -28,7 +28,7 @@ export function invoke(p: Parser, routine: DeclaredRoutine, binding: Binding): I
   const chain = chainOf(caller);
   if (chain.some((frame) => frame.routine.name === routine.name && frame.routine.line === routine.line))
     return undefined;
-  if (!routines.afford(routine)) return undefined;
+  if (!routines.chargeReading(routine)) return undefined;
 
   const frame: Frame = { routine, binding, caller, parameters: [], results: [] };
   const [start, faults] = [statements.length, diagnostics.length];

@@ -1,20 +1,35 @@
 /** A package's specification declares the cursors, types and constants that its body and its users name. */
 import { lastPart, qualifierPart } from "../../model/names.ts";
+import type { DeclaredRoutine } from "../../model/routine.ts";
 import type { Parser } from "../parser.ts";
 import type { Block } from "../scripts/block.ts";
 import { readStatements } from "../scripts/script.ts";
 import type { Variable } from "../scripts/variables.ts";
-import type { Frame } from "./frames.ts";
+import { type Frame, keyOf } from "./frames.ts";
 import { parserOf } from "./invoke.ts";
 import { findRoutines } from "./lookup.ts";
 
-/** What the specification of `name` declares. Its statements are not kept: a cursor is read where it is opened. */
-function specificationOf(p: Parser, name: string): Pick<Block, "variables" | "records"> | undefined {
-  const specification =
-    findRoutines(p, name, "package", false)[0] ?? findRoutines(p, lastPart(name), "package", false)[0];
-  if (!specification) return undefined;
+export type Specification = Pick<Block, "variables" | "records">;
+
+function specificationOf(p: Parser, name: string): Specification | undefined {
+  const { routines } = p.reading;
+  // A specification with no schema may be run in any.
+  const found =
+    findRoutines(p, name, "package", false)[0] ??
+    findRoutines(p, lastPart(name), "package", false).find((routine) => routine.name === lastPart(name));
+  if (!found) return undefined;
+  const key = `${found.file} ${keyOf(found)}`;
+  if (!routines.specifications.has(key)) {
+    // Two specifications may name each other.
+    routines.specifications.set(key, undefined);
+    if (routines.chargeReading(found)) routines.specifications.set(key, readSpecification(p, found));
+  }
+  return routines.specifications.get(key);
+}
+
+/** Its statements are not kept: a cursor is read where it is opened. */
+function readSpecification(p: Parser, specification: DeclaredRoutine): Specification | undefined {
   const { statements, diagnostics, routines } = p.reading;
-  if (!routines.afford(specification)) return undefined;
   const [kept, faults, caller] = [statements.length, diagnostics.length, routines.frame];
   const inner = parserOf(p, specification, specification);
   const frame: Frame = { routine: specification, binding: { arguments: [] }, caller, parameters: [], results: [] };
@@ -27,14 +42,20 @@ function specificationOf(p: Parser, name: string): Pick<Block, "variables" | "re
   if (!block) return undefined;
   const variables = new Map<string, Variable>();
   for (const [own, { cursor, text, assigned }] of block.variables)
-    variables.set(own, { holders: [], text, assigned, cursor: cursor && { ...cursor, isBorrowed: true } });
+    variables.set(own, {
+      holders: [],
+      // Any user of the package may set a variable.
+      text: block.constants.has(own) ? text : undefined,
+      assigned,
+      cursor: cursor && { ...cursor, isBorrowed: true },
+    });
   return { variables, records: block.records };
 }
 
 /** At the start of a package's body. */
 export function borrowSpecification(p: Parser, name: string): void {
   const { variables = [], records = [] } = specificationOf(p, name) ?? {};
-  for (const [own, variable] of variables) p.block.variables.set(own, variable);
+  for (const [own, variable] of variables) p.block.variables.set(own, { ...variable });
   for (const [own, fields] of records) p.block.records.set(own, fields);
 }
 

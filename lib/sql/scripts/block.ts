@@ -10,6 +10,7 @@ export class Block {
   /** Its package's variables as it found them, less those that it declares again, and whether it read one that a table filled. */
   readonly inherited = new Map<string, Variable>();
   readsShared = false;
+  readonly constants = new Set<string>();
   /** The names that may qualify a variable: its routine's, and its block's label. */
   readonly qualifiers = new Set(["session"]);
   /** In a trigger, the table of NEW and OLD, by whatever names they have. */

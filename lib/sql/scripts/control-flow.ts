@@ -6,7 +6,7 @@ import { readQuery, startsAnyQuery } from "../queries/query.ts";
 import { noteResult, readReturned, readReturnedValue } from "../routines/results.ts";
 import { Kind } from "../tokens.ts";
 import { readCursorQuery, readLoopCursor, startsLoopCursor } from "./cursors.ts";
-import { beginLoop, repeatLoop } from "./loops.ts";
+import { beginLoop, noteBranchInLoops, repeatLoop } from "./loops.ts";
 import { readExecute, readExecutedQuery } from "./quoted-sql.ts";
 import { endsSkipping, skipStatement } from "./skipping.ts";
 import { declareVariable, holdRows, noteReads, readAssignedValue } from "./variables.ts";
@@ -40,7 +40,7 @@ export function readEnd(p: Parser): void {
   const closesControl =
     ENDINGS.has(p.word) && !(p.syntax.optionalSemicolons && /^(?:if|while)$/.test(p.word) && p.peek() !== ";");
   const loop = p.block.loops.at(-1);
-  const closesLoop = closesControl ? LOOP_ENDINGS.has(p.word) : loop?.endsAtOpen === p.block.open;
+  const closesLoop = closesControl ? LOOP_ENDINGS.has(p.word) : loop?.openBegins === p.block.open;
   if (closesLoop && repeatLoop(p)) return;
   if (closesControl) {
     const isLast = p.block.isOneStatement && p.is("if") && --p.block.openIfs === 0;
@@ -88,6 +88,7 @@ export function readBranchWord(p: Parser): void {
 }
 
 function branch(p: Parser): void {
+  noteBranchInLoops(p.block);
   p.block.branched = true;
   p.continues = true;
 }

@@ -3,6 +3,7 @@ import { lastPart } from "../../model/names.ts";
 import type { Output } from "../../model/query.ts";
 import type { ParsedStatement } from "../../model/script.ts";
 import { readOutput } from "../expressions/expression.ts";
+import { words } from "../keywords.ts";
 import { selectAll, tableSource } from "../lowering.ts";
 import { readColumnList, readDottedName } from "../names.ts";
 import { Parser } from "../parser.ts";
@@ -97,8 +98,8 @@ function holdersOf(p: Parser, name: string): Holder[] {
     p.flushStatement();
     return [{ table }];
   }
-  // Another routine of its package has opened it.
-  if (variable.cursor && variable.holders.length === 0) open(p, name);
+  // One routine of a package may fetch what another has opened.
+  if (variable.cursor && !variable.isOpen) open(p, name);
   return p.block.variables.get(name)?.holders ?? [];
 }
 
@@ -145,7 +146,7 @@ function open(p: Parser, name: string): void {
   again.flushStatement();
   // What the declaration held is now read by nothing.
   if (declaration.writes?.length === 1) declaration.writes = [];
-  p.block.variables.set(name, { holders: [{ table }], assigned: true, cursor });
+  p.block.variables.set(name, { holders: [{ table }], assigned: true, cursor, isOpen: true });
   restore();
 }
 
@@ -159,13 +160,25 @@ export function readOpen(p: Parser): void {
   skipStatement(p);
 }
 
+const DIRECTIONS = words(
+  "next prior first last absolute relative forward backward all current before after sensitive insensitive",
+);
+
+/** What comes before a cursor's name in FETCH: `RELATIVE n + 1 FROM`, `PRIOR`, `100`, `NEXT FROM GLOBAL`. */
+function skipDirection(p: Parser): void {
+  const isLast = (): boolean => p.peekKind() === Kind.End || /^(?:into|bulk|for|;)$/.test(p.peek());
+  const mayBeName = p.isName() || p.kind === Kind.Variable || p.is(":");
+  if (DIRECTIONS.has(p.word) || !mayBeName || /^(?:from|in)$/.test(p.peek()))
+    while (!p.is("from") && !p.is("in") && !isLast() && p.peek() !== ".") p.skip();
+  if (!p.take("from")) p.take("in");
+  if (p.is("global") && !isLast()) p.next();
+}
+
 /** `FETCH NEXT FROM c INTO a, b` */
 export function readFetch(p: Parser): void {
   const line = p.line();
   p.next();
-  const from = [0, 1, 2, 3].find((offset) => /^(?:from|in|into|;)$/.test(p.peek(offset))) ?? 0;
-  if (/^(?:from|in)$/.test(p.peek(from))) p.next(from + 1);
-  if (/^(?:next|first|global)$/.test(p.word) && !/^(?:into|bulk|;)$/.test(p.peek())) p.next();
+  skipDirection(p);
   const name = readCursorName(p);
   p.takeAll("bulk", "collect");
   // Db2's `FOR 10 ROWS`

@@ -66,6 +66,7 @@ export function readDeclaration(p: Parser): void {
       declareVariable(p, declared);
     }
     p.take("as");
+    if (p.is("constant")) p.block.constants.add(name);
     while (/^(?:constant|binary|insensitive|asensitive|no|scroll)$/.test(p.word) && p.isName(1)) p.next();
     if (isCursor || p.take("cursor")) readCursor(p, name);
     else if (p.takeAll("table", "(")) {

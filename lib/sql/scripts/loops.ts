@@ -1,35 +1,40 @@
 /** A loop whose body reads a variable or a temporary table before it fills it is read twice, so that the read has a source. */
-import type { ParsedStatement } from "../../model/script.ts";
+import { groupBy } from "../../model/collections.ts";
+import type { ParsedStatement, Write } from "../../model/script.ts";
 import { readsOf } from "../assemble.ts";
 import type { Parser } from "../parser.ts";
 import type { Tokens } from "../tokens.ts";
 import type { Block } from "./block.ts";
 import type { Variable } from "./variables.ts";
 
-/** What the reading held where a loop's body starts. */
+/** An open loop, with the state to go back to at the start of its body. */
 export interface Loop {
   tokens: Tokens;
   bodyAt: number;
-  /** T-SQL's loop ends with a bare END, while this many BEGINs are open. */
-  endsAtOpen: number | undefined;
+  /** T-SQL's loop ends with a bare END: the one that comes while this many BEGINs are open. */
+  openBegins: number | undefined;
   variables: Map<string, Variable>;
   foreignTemporaries: string[];
   counts: Record<"statements" | "diagnostics" | "refusals" | "invoked" | "results", number>;
   /** The variables that the body read before it filled them. */
   readEarly: Set<string>;
+  /** The variables as they were at the body's first branch. What was assigned before that is assigned in every round. */
+  atFirstBranch?: Map<string, Variable>;
+  /** The temporary tables that the body empties, by the number of statements before. */
+  truncations: [position: number, table: string][];
   /** The variables and temporary tables that earlier rounds have filled for this one. */
   carried: Set<string>;
 }
 
 /** With the cursor at the first token of the body. */
-export function beginLoop(p: Parser, endsAtOpen?: number, carried = new Set<string>()): void {
+export function beginLoop(p: Parser, openBegins?: number, carried = new Set<string>()): void {
   const { block, reading, tokens } = p;
   const { statements, diagnostics, refusals, routines } = reading;
   p.flushStatement();
   block.loops.push({
     tokens,
     bodyAt: p.at,
-    endsAtOpen,
+    openBegins,
     variables: new Map(block.variables),
     foreignTemporaries: [...block.foreignTemporaries],
     counts: {
@@ -40,13 +45,26 @@ export function beginLoop(p: Parser, endsAtOpen?: number, carried = new Set<stri
       results: routines.results.size,
     },
     readEarly: new Set(),
+    truncations: [],
     carried,
   });
 }
 
 export function noteReadInLoops({ loops, variables }: Block, name: string): void {
-  const count = variables.get(name)?.holders.length;
-  for (const loop of loops) if (loop.variables.get(name)?.holders.length === count) loop.readEarly.add(name);
+  const variable = variables.get(name);
+  for (const loop of loops) {
+    const before = loop.variables.get(name);
+    const isReset = !variable?.hasFields && (loop.atFirstBranch ?? variables).get(name) !== before;
+    if (!isReset && before?.holders.length === variable?.holders.length) loop.readEarly.add(name);
+  }
+}
+
+export function noteBranchInLoops({ loops, variables }: Block): void {
+  for (const loop of loops) loop.atFirstBranch ??= new Map(variables);
+}
+
+export function noteTruncationInLoops({ block, reading }: Parser, table: string): void {
+  for (const loop of block.loops) loop.truncations.push([reading.statements.length - loop.counts.statements, table]);
 }
 
 /** At a loop's END. Says whether it moved back to read the body again. */
@@ -56,7 +74,7 @@ export function repeatLoop(p: Parser): boolean {
   if (loop === undefined) return false;
   const body = reading.statements.slice(loop.counts.statements);
   const variables = filledAfterRead(loop, block);
-  const tables = tablesFilledAfterRead(p, body);
+  const tables = tablesFilledAfterRead(p, loop, body);
   const fresh = [...variables.keys(), ...tables].filter((name) => !loop.carried.has(name));
   if (fresh[0] === undefined) return false;
   if (loop.tokens === p.tokens) reading.loopBudget -= p.at - loop.bodyAt;
@@ -66,9 +84,9 @@ export function repeatLoop(p: Parser): boolean {
     return false;
   }
   const holders = [...variables.values()].flatMap((variable) => variable.holders.map(({ table }) => table));
-  rewind(p, loop, whatFills(body, new Set([...holders, ...tables])));
+  rewind(p, loop, cutToWritesOf(body, holders, tables));
   for (const [name, variable] of variables) block.variables.set(name, variable);
-  beginLoop(p, loop.endsAtOpen, new Set([...loop.carried, ...fresh]));
+  beginLoop(p, loop.openBegins, new Set([...loop.carried, ...fresh]));
   p.continues = true;
   return true;
 }
@@ -88,27 +106,43 @@ function filledAfterRead({ readEarly, variables: before }: Loop, { variables }: 
   return filled;
 }
 
-function tablesFilledAfterRead({ reading: { temporaries } }: Parser, body: readonly ParsedStatement[]): Set<string> {
-  const [read, emptied, filled] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  for (const statement of body) {
-    for (const { name, mode, query } of statement.writes ?? []) {
-      if (!temporaries?.has(name)) continue;
-      if ((mode === "insert" || mode === "update") && read.has(name)) filled.add(name);
-      else if (mode === "create" || mode === "declare" || (mode === "delete" && !query)) emptied.add(name);
+/** The temporary tables that a round reads as the last one left them, and that it leaves with new rows. */
+function tablesFilledAfterRead({ reading }: Parser, loop: Loop, body: readonly ParsedStatement[]): Set<string> {
+  const [readEarly, emptied, filled] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const truncations = groupBy(loop.truncations, ([position]) => position);
+  const truncateAt = (position: number): void => {
+    for (const [, name] of truncations.get(position) ?? []) {
+      emptied.add(name);
+      filled.delete(name);
     }
-    for (const { name } of readsOf(statement)) if (!emptied.has(name)) read.add(name);
+  };
+  for (const [position, statement] of body.entries()) {
+    truncateAt(position);
+    for (const { name, mode } of statement.writes ?? []) {
+      if (!reading.temporaries?.has(name)) continue;
+      if (readEarly.has(name) && (mode === "insert" || mode === "update" || mode === "create")) filled.add(name);
+      if (mode === "create" || mode === "declare") emptied.add(name);
+    }
+    for (const { name } of readsOf(statement)) if (!emptied.has(name)) readEarly.add(name);
   }
+  truncateAt(body.length);
   return filled;
 }
 
-/** Cuts the statements down to the writes that lead to the `needed` temporary tables. */
-function whatFills(body: readonly ParsedStatement[], needed: Set<string>): ParsedStatement[] {
+/** Cuts a round's statements down to the writes that lead to these variables' `holders` and temporary `tables`. */
+function cutToWritesOf(body: readonly ParsedStatement[], holders: string[], tables: Set<string>): ParsedStatement[] {
+  const needed = new Set([...holders, ...tables]);
   const temporaries = new Set(body.flatMap(({ writes = [] }) => writes.flatMap((w) => (w.temporary ? w.name : []))));
+  // The first round still needs the rows from before the loop, so a table that is made again only gains rows.
+  const added = (write: Write): Write[] => {
+    if (!tables.has(write.name) || (write.mode !== "create" && write.mode !== "declare")) return [write];
+    return write.mode === "declare" ? [] : [{ ...write, mode: "insert", ...(!write.columns && { byName: true }) }];
+  };
   const kept: ParsedStatement[] = [];
   for (const statement of body.toReversed()) {
-    const writes = statement.writes?.filter(({ name }) => needed.has(name));
-    if (!writes?.length) continue;
-    // The object stays, since its routine is looked up by it.
+    const writes = (statement.writes ?? []).filter(({ name }) => needed.has(name)).flatMap(added);
+    if (writes.length === 0 && !statement.use) continue;
+    // It is changed in place, since `Routines.origins` knows a statement by its identity.
     Object.assign(statement, { writes, query: undefined, untraced: undefined, drops: undefined });
     for (const { name } of readsOf(statement)) if (temporaries.has(name)) needed.add(name);
     kept.push(statement);

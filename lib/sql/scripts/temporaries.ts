@@ -9,6 +9,7 @@ import { selectAll, tableSource } from "../lowering.ts";
 import type { TableName } from "../names.ts";
 import type { Parser, Reading } from "../parser.ts";
 import type { Block } from "./block.ts";
+import { noteTruncationInLoops } from "./loops.ts";
 
 /** A temporary table's definition, and the arm of an IF that it stands in. */
 export interface Temporary {
@@ -41,6 +42,7 @@ export function noteTemporary(p: Parser, write: Write): void {
 
 /** A temporary table that is surely emptied keeps its columns and loses their sources. Says whether it is one. */
 export function emptyTemporary(p: Parser, { name, line }: TableMention): boolean {
+  noteTruncationInLoops(p, name);
   const defined = p.block.branched ? undefined : p.reading.temporaries?.get(name)?.write;
   if (defined) {
     const { generated } = defined;
@@ -53,8 +55,8 @@ export function emptyTemporary(p: Parser, { name, line }: TableMention): boolean
 }
 
 /** A global temporary table that the text only defines is one that other files fill and read, so they must see its columns. */
-export function shareUnusedDefinitions({ lastingDefinitions, statements }: Reading): void {
-  if (lastingDefinitions.length === 0) return;
+export function makeUnusedGlobalsLasting({ globalTemporaries, statements }: Reading): void {
+  if (globalTemporaries.length === 0) return;
   const used = new Set(
     statements.flatMap((statement) =>
       [
@@ -63,7 +65,7 @@ export function shareUnusedDefinitions({ lastingDefinitions, statements }: Readi
       ].map(({ name }) => name),
     ),
   );
-  for (const definition of lastingDefinitions) if (!used.has(definition.name)) delete definition.temporary;
+  for (const definition of globalTemporaries) if (!used.has(definition.name)) delete definition.temporary;
 }
 
 const ALWAYS_TEMPORARY = /^(?:_session\.|pg_temp\w*\.|tempdb\.(?:dbo)?\.(?=#))/;

@@ -28,6 +28,7 @@ export interface Variable {
   /** Some of its fields have been assigned on their own. */
   hasFields?: true;
   cursor?: DeclaredCursor;
+  isOpen?: true;
   /** Of a package's variable, up to two of the routines that have read it. */
   readers?: Block[];
 }
