@@ -23,6 +23,8 @@ export interface Routine {
   parent?: { name: string; text: string; line: number };
   /** The last parts of the names that it calls. */
   calls?: string[];
+  /** It is a synonym that every schema sees. */
+  isPublic?: true;
   /** It is a function whose body is one query. */
   isQuery?: true;
   hasOutParameters?: true;

@@ -56,6 +56,31 @@ itEqualsFresh(
   { seeds: [1], rounds: 8 },
 );
 
+itEqualsFresh(
+  "a package and its schema",
+  () => ({
+    files: {
+      "pay.pkb":
+        "create package body hr.pay as procedure run is begin for r in due loop insert into paid (x) values (r.a); end loop; end; end;",
+      "load.sql": "alter session set current_schema = app; insert into t (x) select a from staff;",
+    },
+    options: { dialect: "oracle" },
+  }),
+  {
+    specify: ({ files }, random) =>
+      Object.assign(files, {
+        "pay.pks": `create package hr.pay as cursor due is select a from ${random.pick(["s", "u"])}; end;`,
+      }),
+    define: ({ files }, random) =>
+      Object.assign(files, {
+        "tables.sql": `create table ${random.pick(["hr.paid", "hr.s", "app.staff"])} (a int, x int)`,
+      }),
+    synonym: ({ files }) => Object.assign(files, { "staff.sql": "create public synonym staff for hr.s" }),
+    remove: ({ files }, random) => delete files[random.pick(["pay.pks", "tables.sql", "staff.sql"])],
+  },
+  { seeds: [1], rounds: 16 },
+);
+
 const CHAIN = {
   "a.sql": "select id, 1 as x from raw.t",
   "b.sql": "select * from a",

@@ -26,6 +26,13 @@ export function declareTables(script: Script, context: FormatContext): void {
   for (const key of definedTables(script)) if (key.includes(".")) context.declare(DEFINED_TABLES, key, true);
 }
 
+/** Gives the test of whether `script` or another file of the project defines a table. */
+export function tableFinder(script: Script, questions: Questions): (name: string) => boolean {
+  // The answers leave out what this file declared.
+  const own = definedTables(script);
+  return (name) => own.has(keyOf(name)) || questions.first(DEFINED_TABLES, keyOf(name)) === true;
+}
+
 /** The script with those bare names qualified whose table a file of the project defines. */
 export async function withOwnSchemas(script: Script, questions: Questions): Promise<Script> {
   if (!script.ownSchemaFirst) return script;
@@ -45,9 +52,7 @@ export async function withOwnSchemas(script: Script, questions: Questions): Prom
   const keys = new Set(candidates.flat().map(keyOf));
   if (keys.size === 0) return script;
   await questions.prefetch(DEFINED_TABLES, keys);
-  // The answers leave out what this file declared.
-  const own = definedTables(script);
-  const known = new Set([...keys].filter((key) => own.has(key) || questions.first(DEFINED_TABLES, key)));
+  const known = new Set([...keys].filter(tableFinder(script, questions)));
   if (known.size === 0) return script;
   const { withTablesRenamed } = await import("../../sql/renaming.ts");
   const renamings = candidates.map(

@@ -5,6 +5,7 @@ import { lastPart } from "../../model/names.ts";
 import type { Call, Caller, DeclaredRoutine, RoutineLibrary, SourceText } from "../../model/routine.ts";
 import { isChange, type Script } from "../../model/script.ts";
 import type { FormatContext, Questions } from "../format.ts";
+import { tableFinder } from "./own-schema.ts";
 import { sqlRecordOf } from "./sql-file.ts";
 
 // Each is by the last part of a name, and holds the files whose records say more.
@@ -121,12 +122,15 @@ export async function withProjectRoutines(own: Readable, questions: Questions): 
 /** The script with its changes to synonyms made to their tables. */
 export async function withProjectSynonyms(own: Readable, questions: Questions): Promise<Script> {
   const { script } = own;
-  const changed = namesOf(script.outline.flatMap(({ writes }) => writes.filter(isChange)));
+  const mayReadPublic = script.ownSchemaFirst && script.outline.some(({ use }) => use?.schemas);
+  const used = namesOf(
+    script.outline.flatMap(({ reads, writes }) => [...(mayReadPublic ? reads : []), ...writes.filter(isChange)]),
+  );
   const hasSynonyms = script.routines?.some(({ kind }) => kind === "synonym");
-  if (changed.size > 1) await questions.prefetch(SYNONYMS_IN, changed);
-  if (!hasSynonyms && ![...changed].some((name) => isElsewhere(SYNONYMS_IN, name, own, questions))) return script;
+  if (used.size > 1) await questions.prefetch(SYNONYMS_IN, used);
+  if (!hasSynonyms && ![...used].some((name) => isElsewhere(SYNONYMS_IN, name, own, questions))) return script;
   const { throughSynonyms } = await import("../../sql/routines/synonyms.ts");
-  return throughSynonyms(script, libraryOf(own, questions));
+  return throughSynonyms(script, libraryOf(own, questions), tableFinder(script, questions));
 }
 
 /** Reads SQL inside Python or a notebook. What its calls bring in from other files is put on the line of the call. */

@@ -75,7 +75,8 @@ export function readAlter(p: Parser): void {
     if (isView && p.is("as") && startsAnyQuery(p, p.at + 1)) {
       p.next();
       p.write({ ...targetOf(p, table, "create"), type: "VIEW", ...(columns && { columns }), query: readQuery(p) });
-    } else if (p.takeAll("modify", "query")) p.write({ ...targetOf(p, table, "create"), query: readQuery(p) });
+    } else if (p.takeAll("modify", "query"))
+      p.write({ ...targetOf(p, table, "insert"), byName: true, query: readQuery(p) });
     else if (!readMove(p, table)) {
       if (startsAction) alteration.retype.push(...retypedColumns(p));
       if (startsAction && readColumnChange(p, alteration, added)) continue;

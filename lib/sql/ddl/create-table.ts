@@ -113,7 +113,9 @@ function readHeadOptions(p: Parser, write: Write): void {
     while (!p.atEnd() && !/^(?:\(|as|to|engine)$/.test(p.word)) p.skip();
   if (write.type !== "VIEW" || !p.take("to")) return;
   // The view keeps no rows: it puts them into the table's columns of the same names.
-  Object.assign(write, targetOf(p, readTableName(p), "insert"), { byName: true, dropsExtra: true });
+  const target = readTableName(p);
+  declareNamed(p, write.name, { kind: "synonym", text: target.name, parameters: [] });
+  Object.assign(write, targetOf(p, target, "insert"), { byName: true, dropsExtra: true });
   delete write.type;
   if (!startsAnyQuery(p)) p.skipParentheses();
 }
@@ -253,7 +255,7 @@ export function readCreateFlow(p: Parser): void {
 }
 
 /** A Snowflake stream or a synonym gives the rows of the table that it is on. */
-export function readCreateLink(p: Parser): void {
+export function readCreateLink(p: Parser, isPublic: boolean): void {
   const isSynonym = !p.is("stream");
   p.next();
   p.takeAll("if", "not", "exists");
@@ -263,7 +265,8 @@ export function readCreateLink(p: Parser): void {
   while (/^(?:external|dynamic|event|table|view|stage)$/.test(p.word) && p.isName(1)) p.next();
   const table = readTableName(p);
   copyFrom(write, isStage ? pathName(`@${table.name}`, table.line) : table);
-  if (isSynonym) declareNamed(p, write.name, { kind: "synonym", text: table.name, parameters: [] });
+  if (isSynonym)
+    declareNamed(p, write.name, { kind: "synonym", text: table.name, parameters: [], ...(isPublic && { isPublic }) });
   if (!isSynonym || findRoutines(p, table.name, "procedure", false).length === 0) p.write(write);
   skipStatement(p);
 }

@@ -49,7 +49,7 @@ export function readCreate(p: Parser): void {
   else if (object === "dictionary") readDictionary(p);
   else if (object === "semantic" && p.peek() === "view") readSemanticView(p);
   else if (object === "flow") readCreateFlow(p);
-  else if (/^(?:stream|synonym|alias)$/.test(object)) readCreateLink(p);
+  else if (/^(?:stream|synonym|alias)$/.test(object)) readCreateLink(p, modifiers.has("public"));
   else {
     const first = p.at;
     const isKnown = WITHOUT_LINEAGE.has(object) || object === "view" || modifiers.has("aggregate");

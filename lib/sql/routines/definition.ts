@@ -88,7 +88,11 @@ function declare(p: Parser, { routine, parameters }: Frame, language: string | u
 }
 
 /** Offers a synonym or a table type, which has no body, to the files that use it. */
-export function declareNamed(p: Parser, name: string, what: Pick<Routine, "kind" | "text" | "parameters">): void {
+export function declareNamed(
+  p: Parser,
+  name: string,
+  what: Pick<Routine, "kind" | "text" | "parameters" | "isPublic">,
+): void {
   const { routines, namespace } = p.reading;
   const { line } = p.statement;
   routines.declare({
