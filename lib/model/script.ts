@@ -142,6 +142,13 @@ export function isChange({ mode, temporary, path }: WriteTarget): boolean {
   return (mode === "insert" || mode === "update" || mode === "delete") && !temporary && !path;
 }
 
+/** The names of the temporary tables that some statements, or their outlines, write. */
+export function temporariesOf(statements: readonly { writes?: readonly WriteTarget[] }[]): Set<string> {
+  return new Set(
+    statements.flatMap(({ writes = [] }) => writes.flatMap(({ name, temporary }) => (temporary ? name : []))),
+  );
+}
+
 export function statementsOf({ statements }: Script): ParsedStatement[] {
   return typeof statements === "string" ? JSON.parse(statements) : statements;
 }

@@ -3,7 +3,7 @@ import { topic } from "../../engine/topic.ts";
 import { lastPart } from "../../model/names.ts";
 import { namespaceAfter, qualified } from "../../model/namespace.ts";
 import type { Namespace } from "../../model/routine.ts";
-import type { Script, StatementOutline } from "../../model/script.ts";
+import { type Script, type StatementOutline, temporariesOf } from "../../model/script.ts";
 import type { FormatContext, Questions } from "../format.ts";
 
 /** By schema and name. */
@@ -36,9 +36,7 @@ export function tableFinder(script: Script, questions: Questions): (name: string
 /** The script with those bare names qualified whose table a file of the project defines. */
 export async function withOwnSchemas(script: Script, questions: Questions): Promise<Script> {
   if (!script.ownSchemaFirst) return script;
-  const temporaries = new Set(
-    script.outline.flatMap(({ writes }) => writes.flatMap((w) => (w.temporary ? w.name : []))),
-  );
+  const temporaries = temporariesOf(script.outline);
   const candidatesOf = ({ schema, reads, writes }: StatementOutline): string[] => {
     // Scripts mean these by a bare name too, so only `defaultSchema` may complete it, for all of them at once.
     if (schema === undefined || /^(?:dbo|public)$/.test(lastPart(schema))) return [];

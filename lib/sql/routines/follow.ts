@@ -6,7 +6,7 @@
 import { gapOf } from "../../model/gap.ts";
 import { lastPart } from "../../model/names.ts";
 import type { Caller, Routine, RoutineLibrary, SourceText } from "../../model/routine.ts";
-import type { ParsedStatement } from "../../model/script.ts";
+import { type ParsedStatement, temporariesOf } from "../../model/script.ts";
 import type { Reading } from "../parser.ts";
 import { renameTables } from "../renaming.ts";
 import { callOf, chainOf, keyOf, Routines } from "./frames.ts";
@@ -150,9 +150,7 @@ function bodiesOf(instances: readonly Instance[]): Map<string, ParsedStatement[]
   const distinct = new Map(instances.map((instance) => [JSON.stringify(instance.statements), instance]));
   const bodies = new Map<string, Instance["statements"]>();
   for (const [number, { routine, statements }] of [...distinct.values()].entries()) {
-    const temporaries = new Set(
-      statements.flatMap(([, { writes = [] }]) => writes.flatMap(({ name, temporary }) => (temporary ? name : []))),
-    );
+    const temporaries = temporariesOf(statements.map(([, statement]) => statement));
     for (const [, statement] of statements)
       renameTables(statement, (name) => (temporaries.has(name) ? `${name}#${number}` : name));
     bodies.set(keyOf(routine), [...(bodies.get(keyOf(routine)) ?? []), ...statements]);

@@ -1,7 +1,7 @@
 /** What is kept of the statements that calls have read: each side keeps its own, and what fills the temporary tables they read. */
 
 import { qualified } from "../../model/namespace.ts";
-import { type ParsedStatement, type Script, statementsOf } from "../../model/script.ts";
+import { type ParsedStatement, type Script, statementsOf, temporariesOf } from "../../model/script.ts";
 import { assembleScript, readsOf } from "../assemble.ts";
 import type { Reading } from "../parser.ts";
 import { moveToLine, renameTables } from "../renaming.ts";
@@ -15,15 +15,14 @@ export interface Kept {
 }
 
 export class Slicer {
-  readonly temporaries = new Set<string>();
+  readonly temporaries: Set<string>;
   private readonly reading: Reading;
   private readonly reads: string[][];
 
   constructor(reading: Reading) {
     this.reading = reading;
     this.reads = reading.statements.map((statement) => readsOf(statement).map(({ name }) => name));
-    for (const { writes = [] } of reading.statements)
-      for (const { name, temporary } of writes) if (temporary) this.temporaries.add(name);
+    this.temporaries = temporariesOf(reading.statements);
   }
 
   frameOf(statement: ParsedStatement): Frame | undefined {

@@ -1,6 +1,6 @@
 /** A loop whose body reads a variable or a temporary table before it fills it is read twice, so that the read has a source. */
 import { groupBy } from "../../model/collections.ts";
-import type { ParsedStatement, Write } from "../../model/script.ts";
+import { type ParsedStatement, temporariesOf, type Write } from "../../model/script.ts";
 import { readsOf } from "../assemble.ts";
 import type { Parser } from "../parser.ts";
 import type { Tokens } from "../tokens.ts";
@@ -132,7 +132,7 @@ function tablesFilledAfterRead({ reading }: Parser, loop: Loop, body: readonly P
 /** Cuts a round's statements down to the writes that lead to these variables' `holders` and temporary `tables`. */
 function cutToWritesOf(body: readonly ParsedStatement[], holders: string[], tables: Set<string>): ParsedStatement[] {
   const needed = new Set([...holders, ...tables]);
-  const temporaries = new Set(body.flatMap(({ writes = [] }) => writes.flatMap((w) => (w.temporary ? w.name : []))));
+  const temporaries = temporariesOf(body);
   // The first round still needs the rows from before the loop, so a table that is made again only gains rows.
   const added = (write: Write): Write[] => {
     if (!tables.has(write.name) || (write.mode !== "create" && write.mode !== "declare")) return [write];
